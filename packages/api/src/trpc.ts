@@ -1,0 +1,47 @@
+import { hasRole, type Role } from "@cachedeck/core/access/role";
+import type { Store } from "@cachedeck/db/store";
+import { initTRPC, TRPCError } from "@trpc/server";
+import type { OpenApiMeta } from "trpc-to-openapi";
+import { classifyError, describeFailure } from "./errors.ts";
+
+export interface Caller {
+  /** The email address of the person who signed in, or who owns the token. */
+  name: string;
+  via: "web" | "rest" | "cli";
+  role: Role;
+}
+
+export interface Context {
+  store: Store;
+  actor: Caller | null;
+  /** The address of the console, with no trailing slash, for links. */
+  baseUrl: string;
+}
+
+export type Meta = OpenApiMeta & { role?: Role };
+
+const t = initTRPC
+  .context<Context>()
+  .meta<Meta>()
+  .create({
+    isDev: false,
+    errorFormatter: ({ shape, error }) => ({ ...shape, ...describeFailure(error) }),
+    sse: { ping: { enabled: true, intervalMs: 10_000 }, client: { reconnectAfterInactivityMs: 30_000 } },
+  });
+
+export const router = t.router;
+
+const authorised = t.procedure.use(async ({ ctx: { actor }, meta, next }) => {
+  if (!actor) throw new TRPCError({ code: "UNAUTHORIZED", message: "Sign in, or send a valid API token." });
+  const needed = meta?.role ?? "admin";
+  if (!hasRole(actor.role, needed)) {
+    throw new TRPCError({ code: "FORBIDDEN", message: `This needs the ${needed} role. Yours is ${actor.role}.` });
+  }
+  const result = await next({ ctx: { actor } });
+  if (!result.ok) throw classifyError(result.error);
+  return result;
+});
+
+export const viewerProcedure = authorised.meta({ role: "viewer" });
+export const operatorProcedure = authorised.meta({ role: "operator" });
+export const adminProcedure = authorised.meta({ role: "admin" });
