@@ -22,6 +22,8 @@ export interface NodeTarget extends Address {
   password: string;
   schema: string | null;
   tls: Tls;
+  /** The name to verify the certificate against, where `host` is one address of it. */
+  serverName?: string;
 }
 
 /** Something that is wrong or missing, worded for the person who has to mend it. */
@@ -66,6 +68,8 @@ export interface NodeProfile {
   startedAtMs: number;
   /** The ports that applications and other proxies connect to. */
   clientPorts: number[];
+  /** Application accounts connected now, on a proxy whose entries are shared across accounts. */
+  accounts?: string[];
   /** `null` on a backend. */
   traits: CacheTraits | null;
   /** Why no cache can be written here now, such as a read-only account. */

@@ -1,0 +1,70 @@
+import { PrismaPg } from "@prisma/adapter-pg";
+import pg from "pg";
+import { type Prisma, PrismaClient } from "./generated/client.ts";
+import { createJobs, type Jobs } from "./jobs.ts";
+import { createSecrets, type Secrets } from "./secrets.ts";
+import { openSignals, type Signals } from "./signals.ts";
+
+/** A pool, or one client inside a transaction. */
+export type Sql = Pick<pg.ClientBase, "query">;
+/** The Prisma client, or one of its transactions. */
+export type Entities = Prisma.TransactionClient;
+
+export interface Store {
+  prisma: PrismaClient;
+  pool: pg.Pool;
+  signals: Signals;
+  jobs: Jobs;
+  secrets: Secrets;
+  close(): Promise<void>;
+}
+
+export interface StoreOptions {
+  databaseUrl: string;
+  secret: string;
+  /** Failures that no call is waiting for, such as an idle connection being cut. */
+  onError?: (error: unknown) => void;
+}
+
+export async function openStore({ databaseUrl, secret, onError = console.error }: StoreOptions): Promise<Store> {
+  // Prisma shifts timestamps unless the session is in UTC.
+  const pool = new pg.Pool({
+    connectionString: databaseUrl,
+    options: "-c timezone=UTC",
+    connectionTimeoutMillis: 10_000,
+    idleTimeoutMillis: 60_000,
+    keepAlive: true,
+  });
+  pool.on("error", onError);
+  // A client that is checked out reports a cut connection through its next query, but throws if nobody listens.
+  pool.on("connect", (client) => client.on("error", () => {}));
+  const prisma = new PrismaClient({ adapter: new PrismaPg(pool) });
+  const signals = await openSignals(databaseUrl, pool);
+  const jobs = createJobs(databaseUrl, signals, onError);
+  return {
+    prisma,
+    pool,
+    signals,
+    jobs,
+    secrets: createSecrets(secret),
+    async close(): Promise<void> {
+      await Promise.all([jobs.close(), signals.close(), prisma.$disconnect()]);
+      await pool.end();
+    },
+  };
+}
+
+export async function inTransaction<Result>(pool: pg.Pool, work: (sql: Sql) => Promise<Result>): Promise<Result> {
+  const client = await pool.connect();
+  try {
+    await client.query("BEGIN");
+    const result = await work(client);
+    await client.query("COMMIT");
+    client.release();
+    return result;
+  } catch (error) {
+    // Closing the connection rolls back, even where the connection is what failed.
+    client.release(true);
+    throw error;
+  }
+}
