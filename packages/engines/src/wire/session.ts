@@ -1,0 +1,185 @@
+import type { Socket } from "node:net";
+import type { TLSSocket } from "node:tls";
+import type { NodeTarget, ProblemError } from "@cachedeck/core/fleet/node";
+import mysql, { type Connection, type FieldPacket, type QueryError, type ResultSetHeader } from "mysql2";
+import { dial } from "./dial.ts";
+import { answerTooLarge, connectionLost, loginFailure, noAnswer, StatementError } from "./failures.ts";
+import { certificateFailure, sslOptions } from "./tls.ts";
+
+/** Every value arrives as the server's own text, so 64-bit counters stay exact. */
+export type Cell = string | null;
+export type Row = Record<string, Cell>;
+
+export interface SessionOptions {
+  /** The deadline for connecting, for logging in and for each statement. */
+  timeoutMs: number;
+  maxAnswerBytes?: number;
+}
+
+/**
+ * A logged-in connection that speaks the text protocol and sends each statement exactly as given. A statement that
+ * the server refuses throws `StatementError` and leaves the session usable. Any other failure closes it.
+ */
+export interface Session {
+  /** The version in the server's greeting. */
+  readonly serverVersion: string;
+  readonly encrypted: boolean;
+  /** Rows by column name. */
+  query(sql: string): Promise<Row[]>;
+  /** Rows by column position. */
+  queryArrays(sql: string): Promise<Cell[][]>;
+  /** Returns the number of rows affected. */
+  execute(sql: string): Promise<number>;
+  close(): Promise<void>;
+}
+
+interface Answer {
+  columns: string[];
+  rows: Cell[][];
+  affectedRows: number;
+}
+
+/** The parts of mysql2's connection that its types leave out. */
+type Driver = Connection & { stream: Socket; startTLS(onSecure: (error?: Error) => void): void };
+
+const MAX_ANSWER_BYTES = 128 * 2 ** 20;
+
+export async function openSession(target: NodeTarget, options: SessionOptions): Promise<Session> {
+  const { socket, serverVersion, offersTls } = await dial(target, options.timeoutMs);
+  const encrypted = target.tls.mode === "preferred" ? offersTls : target.tls.mode !== "off";
+  const session = new DriverSession(target, options, socket, serverVersion, encrypted);
+  await session.logIn();
+  return session;
+}
+
+class DriverSession implements Session {
+  readonly serverVersion: string;
+  readonly encrypted: boolean;
+  readonly #target: NodeTarget;
+  readonly #timeoutMs: number;
+  readonly #maxAnswerBytes: number;
+  readonly #driver: Driver;
+  readonly #waiting = new Set<(error: ProblemError) => void>();
+  #failure: ProblemError | null = null;
+  #answerBytes = 0;
+  #loggedIn = false;
+
+  constructor(target: NodeTarget, options: SessionOptions, socket: Socket, serverVersion: string, encrypted: boolean) {
+    this.serverVersion = serverVersion;
+    this.encrypted = encrypted;
+    this.#target = target;
+    this.#timeoutMs = options.timeoutMs;
+    this.#maxAnswerBytes = options.maxAnswerBytes ?? MAX_ANSWER_BYTES;
+    this.#driver = mysql.createConnection({
+      stream: socket,
+      host: target.host,
+      port: target.port,
+      user: target.user,
+      password: target.password,
+      database: target.schema ?? undefined,
+      ssl: encrypted ? sslOptions(target.tls) : undefined,
+      // Readyset drops a client that announces a database and names none.
+      flags: ["-LOCAL_FILES", "-MULTI_RESULTS", ...(target.schema === null ? ["-CONNECT_WITH_DB"] : [])],
+      connectAttributes: { program_name: "cachedeck" },
+      connectTimeout: 0,
+      // Raw bytes: ProxySQL labels its UTF-8 columns as utf8mb3, which the driver would garble.
+      typeCast: false,
+      rowsAsArray: true,
+      trace: false,
+    }) as Driver;
+    this.#driver.on("error", (error: QueryError) => this.#fail(this.#describe(error)));
+    this.#limitAnswers();
+    this.#checkCertificateBeforeLogin();
+    socket.resume();
+  }
+
+  async logIn(): Promise<void> {
+    await this.#withDeadline<void>((resolve) => this.#driver.once("connect", () => resolve()));
+    this.#loggedIn = true;
+  }
+
+  async query(sql: string): Promise<Row[]> {
+    const { columns, rows } = await this.#send(sql);
+    return rows.map((row) => Object.fromEntries(columns.map((name, index) => [name, row[index] ?? null])));
+  }
+
+  async queryArrays(sql: string): Promise<Cell[][]> {
+    return (await this.#send(sql)).rows;
+  }
+
+  async execute(sql: string): Promise<number> {
+    return (await this.#send(sql)).affectedRows;
+  }
+
+  async close(): Promise<void> {
+    // Saying goodbye keeps the server from logging an aborted connection.
+    if (this.#failure === null && this.#waiting.size === 0) {
+      await this.#withDeadline<void>((resolve) => this.#driver.end(() => resolve())).catch(() => undefined);
+    }
+    this.#fail(connectionLost(this.#target));
+  }
+
+  #send(sql: string): Promise<Answer> {
+    return this.#withDeadline<Answer>((resolve, reject) => {
+      this.#driver.query(sql, (error: QueryError | null, result: unknown, fields?: FieldPacket[]) => {
+        if (error === null) resolve(toAnswer(result, fields));
+        else if (error.fatal || error.errno === undefined) this.#fail(this.#describe(error));
+        else reject(new StatementError(this.#target, error.errno, error.message));
+      });
+    });
+  }
+
+  async #withDeadline<T>(start: (resolve: (value: T) => void, reject: (error: Error) => void) => void): Promise<T> {
+    if (this.#failure !== null) throw this.#failure;
+    const { promise, resolve, reject } = Promise.withResolvers<T>();
+    const timer = setTimeout(() => this.#fail(noAnswer(this.#target, this.#timeoutMs)), this.#timeoutMs);
+    this.#waiting.add(reject);
+    this.#answerBytes = 0;
+    try {
+      start(resolve, reject);
+      return await promise;
+    } finally {
+      clearTimeout(timer);
+      this.#waiting.delete(reject);
+    }
+  }
+
+  #describe(error: QueryError): ProblemError {
+    return this.#loggedIn ? connectionLost(this.#target) : loginFailure(this.#target, error);
+  }
+
+  #fail(failure: ProblemError): void {
+    this.#failure ??= failure;
+    this.#driver.stream.destroy();
+    for (const reject of this.#waiting) reject(this.#failure);
+  }
+
+  #limitAnswers(): void {
+    this.#driver.stream.on("data", (chunk: Buffer) => {
+      this.#answerBytes += chunk.length;
+      if (this.#answerBytes > this.#maxAnswerBytes) this.#fail(answerTooLarge(this.#target, this.#maxAnswerBytes));
+    });
+  }
+
+  /** mysql2 has no option for a pin and checks an IP address against "localhost". It logs in from `onSecure`. */
+  #checkCertificateBeforeLogin(): void {
+    const startTls = this.#driver.startTLS.bind(this.#driver);
+    this.#driver.startTLS = (onSecure: (error?: Error) => void): void => {
+      startTls((error) => {
+        const failure = certificateFailure(this.#target, this.#driver.stream as TLSSocket, error);
+        if (failure === null) onSecure();
+        else this.#fail(failure);
+      });
+      this.#limitAnswers();
+    };
+  }
+}
+
+function toAnswer(result: unknown, fields: FieldPacket[] | undefined): Answer {
+  if (!Array.isArray(result)) return { columns: [], rows: [], affectedRows: (result as ResultSetHeader).affectedRows };
+  return {
+    columns: (fields ?? []).map((field) => field.name),
+    rows: (result as (Buffer | null)[][]).map((row) => row.map((cell) => cell?.toString() ?? null)),
+    affectedRows: 0,
+  };
+}
