@@ -1,0 +1,7 @@
+import { execFileSync } from "node:child_process";
+
+// Prisma insists on its native schema engine, which is not in the npm package, although `generate` never runs it.
+execFileSync("prisma", ["generate", "--no-hints"], {
+  stdio: "inherit",
+  env: { ...process.env, PRISMA_SCHEMA_ENGINE_BINARY: process.execPath, CHECKPOINT_DISABLE: "1" },
+});
