@@ -1,0 +1,9 @@
+import { Command } from "commander";
+import { folderPath, hostOption, portOption } from "./options.ts";
+
+export const demoCommand = new Command("demo")
+  .description("run the console with a sample fleet under live traffic, and a mail inbox")
+  .option("--data-dir <folder>", "keep the demo's data here (default: a temporary folder)", folderPath)
+  .addOption(portOption())
+  .addOption(hostOption())
+  .action(async (options) => (await import("../demo/run.ts")).runDemo(options));
