@@ -2,6 +2,8 @@
 const UNPRINTABLE = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
 const SHORT_ESCAPES: Record<string, string> = { "\n": "\\n", "\r": "\\r", "\t": "\\t" };
 
+const FILE_PROBLEMS: Record<string, string> = { ENOENT: "does not exist", EACCES: "is not open to this user" };
+
 export function escapeText(text: string): string {
   return text.replace(
     UNPRINTABLE,
@@ -30,6 +32,8 @@ export function describeError(error: unknown): string {
   if (error instanceof SuppressedError) return describeError(error.suppressed);
   if (error instanceof AggregateError) return error.errors.map(describeError).join("; ");
   if (!(error instanceof Error)) return String(error);
+  const { code, path } = error as NodeJS.ErrnoException;
+  if (path && code && code in FILE_PROBLEMS) return `${path} ${FILE_PROBLEMS[code]}.`;
   const { problem } = error as { problem?: { fix?: string } };
   return problem?.fix ? `${error.message} ${problem.fix}` : error.message;
 }

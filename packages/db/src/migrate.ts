@@ -85,3 +85,16 @@ export function migrate(databaseUrl: string): Promise<void> {
     await client.query("COMMIT");
   });
 }
+
+/** For work that must not change the schema. Throws unless the database is exactly at this version's. */
+export async function requireMigrated(client: pg.Client): Promise<MigrationId[]> {
+  const { rows } = await client.query("SELECT to_regclass('_prisma_migrations') AS ledger");
+  const applied = rows[0].ledger ? await readAppliedMigrations(client) : [];
+  if (applied.length === 0) throw new Error("The database holds no Cachedeck data yet. Run `cachedeck start` first.");
+  if (pendingMigrations(applied, "database").length > 0) {
+    throw new Error(
+      "The database belongs to an older Cachedeck. Use that version, or upgrade it with `cachedeck start`.",
+    );
+  }
+  return applied;
+}

@@ -2,8 +2,9 @@ import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { InvalidArgumentError, Option } from "commander";
 
-export const DEFAULT_HOST = "127.0.0.1";
-export const DEFAULT_PORT = 3000;
+const DEFAULT_HOST = "127.0.0.1";
+const DEFAULT_PORT = 3000;
+export const DEFAULT_URL = `http://${DEFAULT_HOST}:${DEFAULT_PORT}`;
 
 export function wholeNumber(least: number, most: number): (text: string) => number {
   return (text) => {

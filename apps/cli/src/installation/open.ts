@@ -3,10 +3,15 @@ import { join } from "node:path";
 import { runningPostgresUrl, startEmbeddedPostgres } from "@cachedeck/db/embedded/server";
 import { withClient } from "@cachedeck/db/session";
 import { describeError, warn } from "../terminal.ts";
-import { createDataFolder, lockDataFolder, readOrCreateSecret } from "./data-folder.ts";
+import { createDataFolder, lockDataFolder, readOrCreateSecret, secretPath } from "./data-folder.ts";
 
 /** A reachable database and the secret that goes with it. Disposing of it stops a PostgreSQL that it started. */
-export type Installation = AsyncDisposable & { databaseUrl: string; secret: string; embedded: boolean };
+export type Installation = AsyncDisposable & {
+  databaseUrl: string;
+  secret: string;
+  /** Where the secret is kept, for messages. */
+  secretSource: string;
+};
 
 type Options = {
   dataDir: string;
@@ -21,8 +26,9 @@ export async function openInstallation(options: Options): Promise<Installation> 
   const external = process.env.DATABASE_URL;
   const databaseUrl = external ? await checkExternal(external) : await openEmbedded(options, stack);
   const secret = process.env.CACHEDECK_SECRET || readOrCreateSecret(options.dataDir);
+  const secretSource = process.env.CACHEDECK_SECRET ? "CACHEDECK_SECRET" : secretPath(options.dataDir);
   const held = stack.move();
-  return { databaseUrl, secret, embedded: !external, [Symbol.asyncDispose]: () => held.disposeAsync() };
+  return { databaseUrl, secret, secretSource, [Symbol.asyncDispose]: () => held.disposeAsync() };
 }
 
 async function checkExternal(databaseUrl: string): Promise<string> {
@@ -46,7 +52,9 @@ async function openEmbedded({ dataDir, create, share }: Options, stack: AsyncDis
   if (!stack.use(lockDataFolder(dataDir))) {
     const running = share ? runningPostgresUrl(folder) : null;
     if (running) return running;
-    throw new Error(`Cachedeck is already running on the data folder ${dataDir}. Stop it, or use another --data-dir.`);
+    throw new Error(
+      `Cachedeck is already running on the data folder ${dataDir}. Stop it first, or use another --data-dir.`,
+    );
   }
   const postgres = await startEmbeddedPostgres({ folder, onTrouble: warn });
   stack.defer(postgres.stop);

@@ -3,8 +3,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { ensureAdmin } from "@cachedeck/api/access/bootstrap";
 import { migrate } from "@cachedeck/db/migrate";
 import { type Installation, openInstallation } from "../installation/open.ts";
+import { findSecretMismatch } from "../installation/secret.ts";
 import { withStore } from "../installation/store.ts";
-import { say } from "../terminal.ts";
+import { say, warn } from "../terminal.ts";
 import { checkPort, localUrl } from "./address.ts";
 import { checkEnvironment } from "./environment.ts";
 import type { Lifetime } from "./lifetime.ts";
@@ -40,6 +41,8 @@ export async function prepareConsole(options: LaunchOptions, { stack, signal }: 
   const installation = stack.use(await openInstallation({ dataDir, create: true, share: false }));
   const port = only === "control" ? options.port : await checkPort(host, options.port);
   await migrate(installation.databaseUrl);
+  const mismatch = await findSecretMismatch(installation);
+  if (mismatch) warn(mismatch);
   const {
     CACHEDECK_ADMIN_EMAIL: email,
     CACHEDECK_ADMIN_PASSWORD: password,

@@ -1,6 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
+import { applicationName } from "../installation/services.ts";
 import { warn } from "../terminal.ts";
 
 /** Next's server waits for open event streams, which never end by themselves. */
@@ -30,7 +31,7 @@ export function supervise(name: ServiceName, program: Program, env: NodeJS.Proce
       // Detached, so that Ctrl-C reaches the launcher alone and it can stop things in order.
       child = spawn(process.execPath, ["--import", DIE_WITH_LAUNCHER, ...program.args], {
         cwd: program.cwd,
-        env,
+        env: { ...env, PGAPPNAME: applicationName(name) },
         stdio: ["ignore", program.quiet ? "ignore" : "inherit", "inherit", "ipc"],
         detached: true,
       });
