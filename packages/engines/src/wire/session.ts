@@ -72,7 +72,7 @@ class DriverSession implements Session {
     this.#maxAnswerBytes = options.maxAnswerBytes ?? MAX_ANSWER_BYTES;
     this.#driver = mysql.createConnection({
       stream: socket,
-      host: target.host,
+      host: target.serverName ?? target.host,
       port: target.port,
       user: target.user,
       password: target.password,

@@ -35,10 +35,11 @@ export function certificateFailure(target: NodeTarget, socket: TLSSocket, error?
       fix: `Give the CA certificate that signed it, or pin its SHA-256 fingerprint, ${offered}.`,
     });
   }
-  if (checkServerIdentity(target.host, certificate) === undefined) return null;
+  const name = target.serverName ?? target.host;
+  if (checkServerIdentity(name, certificate) === undefined) return null;
   return new ProblemError({
     code: "tls-wrong-name",
-    message: `The certificate of ${where} was not issued for "${target.host}".`,
+    message: `The certificate of ${where} was not issued for "${name}".`,
     fix: `Connect by a name that it lists, or pin its SHA-256 fingerprint, ${offered}.`,
   });
 }
