@@ -98,6 +98,96 @@ CREATE TABLE "AccessLink" (
 );
 
 -- CreateTable
+CREATE TABLE "Alert" (
+    "id" SERIAL NOT NULL,
+    "clusterId" INTEGER NOT NULL,
+    "queryId" INTEGER,
+    "nodeId" INTEGER,
+    "ruleId" INTEGER,
+    "kind" TEXT NOT NULL,
+    "openKey" TEXT,
+    "report" JSONB NOT NULL,
+    "since" TIMESTAMPTZ(3) NOT NULL,
+    "firedAt" TIMESTAMPTZ(3) NOT NULL,
+    "notifiedAt" TIMESTAMPTZ(3),
+    "endedAt" TIMESTAMPTZ(3),
+    "ending" TEXT,
+    "owesRecovery" BOOLEAN NOT NULL DEFAULT false,
+    "acknowledgedBy" TEXT,
+    "acknowledgedAt" TIMESTAMPTZ(3),
+
+    CONSTRAINT "Alert_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "AlertMemory" (
+    "clusterId" INTEGER NOT NULL,
+    "revision" INTEGER NOT NULL,
+    "value" JSONB NOT NULL,
+
+    CONSTRAINT "AlertMemory_pkey" PRIMARY KEY ("clusterId")
+);
+
+-- CreateTable
+CREATE TABLE "AlertRule" (
+    "id" SERIAL NOT NULL,
+    "name" TEXT NOT NULL,
+    "clusterId" INTEGER,
+    "queryId" INTEGER,
+    "metric" TEXT NOT NULL,
+    "threshold" DOUBLE PRECISION NOT NULL,
+    "forMs" INTEGER NOT NULL,
+    "recipients" TEXT[],
+    "enabled" BOOLEAN NOT NULL DEFAULT true,
+
+    CONSTRAINT "AlertRule_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Silence" (
+    "id" SERIAL NOT NULL,
+    "clusterId" INTEGER,
+    "queryId" INTEGER,
+    "nodeId" INTEGER,
+    "reason" TEXT NOT NULL,
+    "createdBy" TEXT NOT NULL,
+    "startsAt" TIMESTAMPTZ(3) NOT NULL,
+    "endsAt" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "Silence_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Webhook" (
+    "id" SERIAL NOT NULL,
+    "name" TEXT NOT NULL,
+    "origin" TEXT NOT NULL,
+    "sealedUrl" TEXT NOT NULL,
+
+    CONSTRAINT "Webhook_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "OutboxMessage" (
+    "id" SERIAL NOT NULL,
+    "uuid" TEXT NOT NULL,
+    "webhookId" INTEGER,
+    "recipients" TEXT[],
+    "subject" TEXT NOT NULL,
+    "sealedContent" TEXT,
+    "lane" TEXT,
+    "state" TEXT NOT NULL DEFAULT 'waiting',
+    "attempts" INTEGER NOT NULL DEFAULT 0,
+    "error" TEXT,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL,
+    "dueAt" TIMESTAMPTZ(3) NOT NULL,
+    "expiresAt" TIMESTAMPTZ(3) NOT NULL,
+    "sentAt" TIMESTAMPTZ(3),
+
+    CONSTRAINT "OutboxMessage_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
 CREATE TABLE "Setting" (
     "key" TEXT NOT NULL,
     "value" JSONB NOT NULL,
@@ -297,6 +387,24 @@ CREATE UNIQUE INDEX "AccessLink_hash_key" ON "AccessLink"("hash");
 CREATE UNIQUE INDEX "AccessLink_kind_email_key" ON "AccessLink"("kind", "email");
 
 -- CreateIndex
+CREATE UNIQUE INDEX "Alert_openKey_key" ON "Alert"("openKey");
+
+-- CreateIndex
+CREATE INDEX "Alert_clusterId_endedAt_idx" ON "Alert"("clusterId", "endedAt");
+
+-- CreateIndex
+CREATE INDEX "Alert_firedAt_idx" ON "Alert"("firedAt");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "AlertRule_name_key" ON "AlertRule"("name");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Webhook_name_key" ON "Webhook"("name");
+
+-- CreateIndex
+CREATE INDEX "OutboxMessage_state_dueAt_idx" ON "OutboxMessage"("state", "dueAt");
+
+-- CreateIndex
 CREATE UNIQUE INDEX "Cluster_name_key" ON "Cluster"("name");
 
 -- CreateIndex
@@ -334,6 +442,9 @@ ALTER TABLE "Account" ADD CONSTRAINT "Account_userId_fkey" FOREIGN KEY ("userId"
 
 -- AddForeignKey
 ALTER TABLE "ApiToken" ADD CONSTRAINT "ApiToken_userId_fkey" FOREIGN KEY ("userId") REFERENCES "User"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "OutboxMessage" ADD CONSTRAINT "OutboxMessage_webhookId_fkey" FOREIGN KEY ("webhookId") REFERENCES "Webhook"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "Node" ADD CONSTRAINT "Node_clusterId_fkey" FOREIGN KEY ("clusterId") REFERENCES "Cluster"("id") ON DELETE CASCADE ON UPDATE CASCADE;
