@@ -1,0 +1,78 @@
+import { randomUUID } from "node:crypto";
+import { openReplica, type Replica } from "@cachedeck/db/fleet/replica";
+import { coalesced, every } from "../loop.ts";
+import type { Services } from "../services.ts";
+import { runCluster } from "./run.ts";
+
+const BEAT_MS = 2000;
+
+interface Holding {
+  letGo: AbortController;
+  /** Settles once nothing of the run touches the cluster's nodes any more. */
+  ended: Promise<void>;
+  running: boolean;
+}
+
+async function holdShare(services: Services, replica: Replica, signal: AbortSignal): Promise<void> {
+  const holdings = new Map<number, Holding>();
+
+  function start(clusterId: number): void {
+    const letGo = new AbortController();
+    const holding: Holding = {
+      letGo,
+      running: true,
+      ended: runCluster(services, clusterId, AbortSignal.any([signal, letGo.signal]))
+        .catch((err: unknown) => services.log.error({ err, clusterId }, "cluster interrupted; it will start again"))
+        .finally(() => {
+          holding.running = false;
+        }),
+    };
+    holdings.set(clusterId, holding);
+  }
+
+  const balance = coalesced(async () => {
+    if (signal.aborted) return;
+    const { clusterIds, replicas } = await replica.beat();
+    const share = Math.ceil(clusterIds.length / replicas);
+    let kept = 0;
+    for (const [clusterId, { letGo, running }] of holdings) {
+      if (!running) {
+        holdings.delete(clusterId);
+        await replica.release(clusterId);
+      } else if (clusterIds.includes(clusterId) && kept < share) kept += 1;
+      else letGo.abort();
+    }
+    for (const clusterId of clusterIds) {
+      if (holdings.size < share && !holdings.has(clusterId) && (await replica.tryHold(clusterId))) start(clusterId);
+    }
+  });
+
+  // A new cluster is taken at once. If that fails, so does the next beat, which reports it.
+  const unsubscribe = services.store.signals.subscribe(({ topic, clusterId }) => {
+    if (topic === "wanted" && clusterId !== undefined && !holdings.has(clusterId)) balance().catch(() => {});
+  });
+  try {
+    await every(BEAT_MS, signal, balance);
+  } finally {
+    unsubscribe();
+    for (const { letGo } of holdings.values()) letGo.abort();
+    await Promise.all(holdings.values().map(({ ended }) => ended));
+  }
+}
+
+/** Runs this replica's even share of the clusters until `signal` is aborted, through any outage of the store. */
+export function shareClusters(services: Services, databaseUrl: string, signal: AbortSignal): Promise<void> {
+  const id = randomUUID();
+  return every(BEAT_MS, signal, async () => {
+    const lost = new AbortController();
+    let replica: Replica | undefined;
+    try {
+      replica = await openReplica(databaseUrl, id, () => lost.abort());
+      await holdShare(services, replica, AbortSignal.any([signal, lost.signal]));
+    } catch (err) {
+      services.log.error({ err }, "the store cannot be reached; trying again");
+    } finally {
+      await replica?.close();
+    }
+  });
+}

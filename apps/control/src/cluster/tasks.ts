@@ -1,0 +1,9 @@
+import { maintainHistory } from "../history/maintain.ts";
+import type { ClusterTask } from "./task.ts";
+
+export const CLUSTER_TASKS: Record<string, ClusterTask> = {
+  history:
+    ({ store, clusterId }) =>
+    ({ atMs }) =>
+      maintainHistory(store, clusterId, atMs),
+};

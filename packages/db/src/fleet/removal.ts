@@ -1,0 +1,8 @@
+import { deleteClusterHistory } from "../history/delete.ts";
+import type { Store } from "../store.ts";
+
+/** Deletes a cluster with everything that is stored about it. Its events stay in the activity log. */
+export async function deleteCluster({ prisma, pool }: Store, clusterId: number): Promise<void> {
+  await prisma.cluster.delete({ where: { id: clusterId } });
+  await deleteClusterHistory(pool, clusterId);
+}
