@@ -1,0 +1,140 @@
+import { RefusedError } from "@cachedeck/core/caches/refusal";
+import { ProblemError } from "@cachedeck/core/fleet/node";
+import { conflict, notFound } from "@cachedeck/core/fleet/problems";
+import { type ChangeId, changeCache, decideRequest, setCache, setWish } from "@cachedeck/db/caches/change";
+import { z } from "zod";
+import { byId, byName, clusterNamed, id, label, nodeWithId } from "../fleet/inputs.ts";
+import { engine, observedRule } from "../fleet/outputs.ts";
+import { describeQueries, queryInfo } from "../queries/describe.ts";
+import { operatorProcedure, viewerProcedure } from "../trpc.ts";
+import { findForeignCaches } from "./foreign.ts";
+import { cacheInfo } from "./outputs.ts";
+import { cacheRequest, toCacheRequest } from "./request.ts";
+import { afterChange, changedCache, changeId } from "./single.ts";
+
+const tags = ["Caches"];
+const WISHES = { pause: "paused", resume: "on", remove: "removed" } as const;
+
+const foreignCache = observedRule.omit({ ref: true, cacheId: true }).extend({
+  engine,
+  query: queryInfo.nullable(),
+  nodes: z.array(z.object({ nodeId: z.number(), name: z.string(), ref: z.string() })),
+});
+
+export const clusterCacheProcedures = {
+  list: viewerProcedure
+    .meta({
+      openapi: { method: "GET", path: "/clusters/{name}/caches", summary: "List our caches and other people's", tags },
+    })
+    .input(byName)
+    .output(z.object({ items: z.array(queryInfo.extend({ cache: cacheInfo })), foreign: z.array(foreignCache) }))
+    .query(async ({ ctx: { store }, input }) => {
+      const { id: clusterId } = await clusterNamed(store.prisma, input.name);
+      const [ours, foreign] = await Promise.all([
+        store.prisma.cache.findMany({
+          where: { clusterId, state: { not: "removed" } },
+          select: { queryId: true },
+          orderBy: { createdAt: "asc" },
+        }),
+        findForeignCaches(store.prisma, clusterId),
+      ]);
+      const queries = await describeQueries(
+        store.prisma,
+        [...ours, ...foreign].flatMap(({ queryId }) => queryId ?? []),
+      );
+      return {
+        items: ours.flatMap(({ queryId }) => {
+          const query = queries.get(queryId);
+          return query?.cache ? [{ ...query, cache: query.cache }] : [];
+        }),
+        foreign: foreign.flatMap(({ rule, queryId, holders }) =>
+          holders.slice(0, 1).map(({ node: { engine } }) => ({
+            ...rule,
+            engine,
+            adoptable: rule.adoptable && queryId !== null,
+            query: queries.get(queryId ?? 0) ?? null,
+            nodes: holders.map(({ node, ref }) => ({ nodeId: node.id, name: node.name, ref })),
+          })),
+        ),
+      };
+    }),
+
+  bulk: operatorProcedure
+    .meta({
+      openapi: { method: "POST", path: "/caches/bulk", summary: "Do one thing to the caches of many queries", tags },
+    })
+    .input(
+      cacheRequest.extend({
+        action: z.enum(["set", "pause", "resume", "remove"]),
+        queryIds: z.array(id).min(1).max(500),
+      }),
+    )
+    .output(z.array(z.object({ queryId: z.number(), changeId, error: z.string().nullable() })))
+    .mutation(async ({ ctx: { store, actor }, input }) => {
+      const { action } = input;
+      const change = (queryId: number): Promise<ChangeId> =>
+        action === "set"
+          ? setCache(store, actor, queryId, toCacheRequest(input))
+          : setWish(store, actor, queryId, WISHES[action]);
+      const results = [];
+      for (const queryId of new Set(input.queryIds)) {
+        try {
+          results.push({ queryId, changeId: await change(queryId), error: null });
+        } catch (error) {
+          if (!(error instanceof ProblemError || error instanceof RefusedError)) throw error;
+          results.push({ queryId, changeId: null, error: error.message });
+        }
+      }
+      return results;
+    }),
+
+  adopt: operatorProcedure
+    .meta({
+      openapi: {
+        method: "POST",
+        path: "/nodes/{id}/adopt",
+        summary: "Take over someone else's cache, on every node that has it",
+        tags,
+      },
+    })
+    .input(byId.extend({ ref: label, accept: cacheRequest.shape.accept }))
+    .output(changedCache)
+    .mutation(async ({ ctx: { store, actor }, input }) => {
+      const { clusterId, engine, name } = await nodeWithId(store.prisma, input.id);
+      const foreign = (await findForeignCaches(store.prisma, clusterId)).find(({ holders }) =>
+        holders.some(({ node, ref }) => node.id === input.id && ref === input.ref),
+      );
+      if (!foreign) throw notFound(`${name} has no rule ${input.ref} of someone else's.`);
+      const { rule, queryId, holders } = foreign;
+      if (!rule.adoptable || queryId === null) {
+        throw conflict(
+          `Rule ${input.ref} cannot be adopted: it does more than cache one statement that applications have sent.`,
+          "Leave it, or delete it by hand and create a cache here.",
+        );
+      }
+      const request = {
+        engine,
+        kind: rule.kind,
+        ...(rule.kind === "ttl" && { ttlMs: rule.ttlMs, refreshMs: rule.refreshMs }),
+        accounts: rule.account === null ? undefined : [rule.account],
+        nodes: holders.map(({ node }) => node.name),
+        accept: input.accept,
+      };
+      const change = await changeCache(
+        store,
+        actor,
+        queryId,
+        (situation) => {
+          if (situation.current && situation.current.wanted !== "removed") {
+            throw conflict("That query has a cache already.", "Remove it first.");
+          }
+          return decideRequest(request, situation);
+        },
+        {
+          reason: `adopted from rule ${input.ref}`,
+          adoptions: holders.map(({ node, ref }) => ({ nodeId: node.id, ref })),
+        },
+      );
+      return afterChange(store, queryId, change);
+    }),
+};

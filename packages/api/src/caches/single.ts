@@ -1,0 +1,175 @@
+import type { CacheWish } from "@cachedeck/core/caches/cache";
+import { conflict, notFound } from "@cachedeck/core/fleet/problems";
+import { layersOf, targetsOf } from "@cachedeck/core/fleet/topology";
+import {
+  type ChangeId,
+  decideRequest,
+  readSituation,
+  setCache,
+  setWish,
+  undoChange,
+} from "@cachedeck/db/caches/change";
+import { exists, findPlacements, type StoredCache } from "@cachedeck/db/caches/stored";
+import type { Actor } from "@cachedeck/db/events";
+import { askCluster } from "@cachedeck/db/fleet/commands";
+import { findServers } from "@cachedeck/db/fleet/nodes";
+import type { Store } from "@cachedeck/db/store";
+import { z } from "zod";
+import { byId, id, label } from "../fleet/inputs.ts";
+import { blocked } from "../fleet/outputs.ts";
+import { operatorProcedure, viewerProcedure } from "../trpc.ts";
+import { cacheInfo, describeCache } from "./outputs.ts";
+import { cacheRequest, toCacheRequest } from "./request.ts";
+
+const tags = ["Caches"];
+const path = "/queries/{id}/cache";
+
+export const changeId = z.number().nullable().describe("Pass it to /changes/{id}/undo. Null if nothing changed");
+export const changedCache = cacheInfo.extend({ changeId });
+
+async function cacheOf(store: Store, queryId: number): Promise<StoredCache> {
+  const cache = (await store.prisma.cache.findUnique({ where: { queryId } })) as StoredCache | null;
+  if (!cache || !exists(cache)) throw notFound(`Query ${queryId} has no cache.`, "Create one first.");
+  return cache;
+}
+
+export async function afterChange(
+  store: Store,
+  queryId: number,
+  change: ChangeId,
+): Promise<z.infer<typeof changedCache>> {
+  return { ...describeCache(await cacheOf(store, queryId)), changeId: change };
+}
+
+async function wish(
+  store: Store,
+  actor: Actor,
+  queryId: number,
+  wanted: CacheWish,
+): Promise<z.infer<typeof changedCache>> {
+  return afterChange(store, queryId, await setWish(store, actor, queryId, wanted));
+}
+
+export const singleCacheProcedures = {
+  get: viewerProcedure
+    .meta({ openapi: { method: "GET", path, summary: "Read a query's cache", tags } })
+    .input(byId)
+    .output(
+      cacheInfo.extend({
+        stalenessMs: z.number().nullable().describe("The oldest that an answer can be: the TTL, once for each layer"),
+        flushScope: z.enum(["node", "cache"]).describe("What a flush empties on each node"),
+        sent: z.array(z.object({ nodeId: z.number(), statements: z.array(z.string()) })),
+      }),
+    )
+    .query(async ({ ctx: { store }, input }) => {
+      const cache = await cacheOf(store, input.id);
+      const [nodes, sent] = await Promise.all([
+        findServers(store.prisma, cache.clusterId),
+        findPlacements(store.prisma, { cacheId: cache.id }),
+      ]);
+      const targets = targetsOf(cache, nodes);
+      return {
+        ...describeCache(cache),
+        stalenessMs: cache.kind === "ttl" ? cache.ttlMs * layersOf(targets) : null,
+        flushScope: targets.every(({ profile }) => profile?.traits?.flushScope === "cache") ? "cache" : "node",
+        sent,
+      };
+    }),
+
+  set: operatorProcedure
+    .meta({ openapi: { method: "PUT", path, summary: "Create or retune a query's cache", tags } })
+    .input(cacheRequest.extend({ id }))
+    .output(changedCache)
+    .mutation(async ({ ctx: { store, actor }, input }) =>
+      afterChange(store, input.id, await setCache(store, actor, input.id, toCacheRequest(input))),
+    ),
+
+  remove: operatorProcedure
+    .meta({ openapi: { method: "DELETE", path, summary: "Remove a query's cache", tags } })
+    .input(byId)
+    .output(z.object({ changeId }))
+    .mutation(async ({ ctx: { store, actor }, input }) => ({
+      changeId: await setWish(store, actor, input.id, "removed"),
+    })),
+
+  pause: operatorProcedure
+    .meta({ openapi: { method: "POST", path: `${path}/pause`, summary: "Pause a cache", tags } })
+    .input(byId)
+    .output(changedCache)
+    .mutation(({ ctx, input }) => wish(ctx.store, ctx.actor, input.id, "paused")),
+
+  resume: operatorProcedure
+    .meta({ openapi: { method: "POST", path: `${path}/resume`, summary: "Resume a paused or withdrawn cache", tags } })
+    .input(byId)
+    .output(changedCache)
+    .mutation(({ ctx, input }) => wish(ctx.store, ctx.actor, input.id, "on")),
+
+  undo: operatorProcedure
+    .meta({ openapi: { method: "POST", path: "/changes/{id}/undo", summary: "Undo a change to a cache", tags } })
+    .input(byId)
+    .output(z.object({ changeId }))
+    .mutation(async ({ ctx, input }) => ({ changeId: await undoChange(ctx.store, ctx.actor, input.id) })),
+
+  preview: operatorProcedure
+    .meta({
+      openapi: { method: "POST", path: `${path}/preview`, summary: "Show what a PUT would send to each node", tags },
+    })
+    .input(cacheRequest.extend({ id }))
+    .output(
+      z.array(
+        z.object({
+          nodeId: z.number(),
+          name: z.string(),
+          statements: z.array(z.string()),
+          blocked: blocked.nullable(),
+          problems: z.array(z.string()),
+        }),
+      ),
+    )
+    .mutation(async ({ ctx: { store }, input }) => {
+      const situation = await readSituation(store.prisma, input.id);
+      const spec = decideRequest(toCacheRequest(input), situation);
+      return askCluster(store.jobs, situation.clusterId, "preview", { queryId: input.id, spec });
+    }),
+
+  flush: operatorProcedure
+    .meta({ openapi: { method: "POST", path: `${path}/flush`, summary: "Discard a cache's entries", tags } })
+    .input(
+      byId.extend({
+        wholeNodes: z.boolean().default(false).describe("Agree to empty every cache on nodes that can do no less"),
+      }),
+    )
+    .output(z.void())
+    .mutation(async ({ ctx: { store, actor }, input }) => {
+      const { clusterId, nodeStates, queryId } = await cacheOf(store, input.id);
+      const nodes = (await findServers(store.prisma, clusterId)).filter((node) =>
+        nodeStates.some(({ nodeId }) => nodeId === node.id),
+      );
+      const wide = nodes.filter(({ profile }) => profile?.traits?.flushScope !== "cache");
+      if (wide.length > 0 && !input.wholeNodes) {
+        throw conflict(
+          `${wide.map(({ name }) => name).join(", ")} cannot flush one query: every cached result there would go.`,
+          "Send wholeNodes: true to do that.",
+        );
+      }
+      await askCluster(store.jobs, clusterId, "flush", { actor, nodeIds: nodes.map((node) => node.id), queryId });
+    }),
+
+  resolveDrift: operatorProcedure
+    .meta({
+      openapi: {
+        method: "POST",
+        path: `${path}/drift`,
+        summary: "Repair a hand edit, or accept it and leave that node alone",
+        tags,
+      },
+    })
+    .input(byId.extend({ node: label, choice: z.enum(["repair", "accept"]) }))
+    .output(z.void())
+    .mutation(async ({ ctx: { store, actor }, input: { id: queryId, node, choice } }) => {
+      const { clusterId, nodeStates } = await cacheOf(store, queryId);
+      const drifted = nodeStates.find(({ name, state }) => name === node && state === "drift");
+      if (!drifted) throw conflict(`This cache has no drift on ${node}.`, "It may have been resolved already.");
+      await askCluster(store.jobs, clusterId, "resolveDrift", { actor, queryId, nodeId: drifted.nodeId, choice });
+    }),
+};

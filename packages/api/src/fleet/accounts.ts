@@ -1,0 +1,51 @@
+import { REASON_CODES } from "@cachedeck/core/safety/verdict";
+import { recordEvent } from "@cachedeck/db/events";
+import { z } from "zod";
+import { adminProcedure, viewerProcedure } from "../trpc.ts";
+import { byName, clusterNamed, label } from "./inputs.ts";
+
+const tags = ["Fleet"];
+const accountInfo = z.object({ name: z.string(), accepted: z.array(z.string()) });
+
+export const accountProcedures = {
+  accounts: viewerProcedure
+    .meta({
+      openapi: {
+        method: "GET",
+        path: "/clusters/{name}/accounts",
+        summary: "List the application accounts seen",
+        tags,
+      },
+    })
+    .input(byName)
+    .output(z.array(accountInfo))
+    .query(async ({ ctx: { store }, input }) => {
+      const { id: clusterId } = await clusterNamed(store.prisma, input.name);
+      return store.prisma.databaseAccount.findMany({
+        where: { clusterId },
+        select: { name: true, accepted: true },
+        orderBy: { name: "asc" },
+      });
+    }),
+
+  acceptForAccount: adminProcedure
+    .meta({
+      openapi: {
+        method: "PUT",
+        path: "/clusters/{name}/accounts/{account}",
+        summary: "Set the caution reasons that are accepted for every query of an account",
+        tags,
+      },
+    })
+    .input(byName.extend({ account: label, accepted: z.array(z.enum(REASON_CODES)).max(REASON_CODES.length) }))
+    .output(accountInfo)
+    .mutation(async ({ ctx: { store, actor }, input: { name, account, accepted } }) => {
+      const { id: clusterId } = await clusterNamed(store.prisma, name);
+      const where = { clusterId_name: { clusterId, name: account } };
+      const updated = await store.prisma.databaseAccount.update({ where, data: { accepted } });
+      const summary = `Accepted for account ${account}: ${accepted.join(", ") || "nothing"}`;
+      await recordEvent(store.prisma, actor, { kind: "account.changed", summary, clusterId });
+      await store.signals.send({ topic: "wanted", clusterId });
+      return updated;
+    }),
+};

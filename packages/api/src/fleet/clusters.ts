@@ -1,0 +1,90 @@
+import { conflict } from "@cachedeck/core/fleet/problems";
+import { pauseCluster } from "@cachedeck/db/caches/change";
+import { recordEvent } from "@cachedeck/db/events";
+import { findServers } from "@cachedeck/db/fleet/nodes";
+import { deleteCluster } from "@cachedeck/db/fleet/removal";
+import { z } from "zod";
+import { adminProcedure, operatorProcedure, viewerProcedure } from "../trpc.ts";
+import { byName, clusterNamed, newName } from "./inputs.ts";
+import { cachesChoice, settleCaches } from "./leaving.ts";
+import { clusterInfo } from "./outputs.ts";
+
+const tags = ["Fleet"];
+
+export const clusterProcedures = {
+  clusters: viewerProcedure
+    .meta({ openapi: { method: "GET", path: "/clusters", summary: "List the clusters", tags } })
+    .output(z.array(clusterInfo))
+    .query(({ ctx }) => ctx.store.prisma.cluster.findMany({ orderBy: { id: "asc" } })),
+
+  createCluster: adminProcedure
+    .meta({ openapi: { method: "POST", path: "/clusters", summary: "Create a cluster", tags } })
+    .input(z.strictObject({ name: newName, observeOnly: z.boolean().default(false) }))
+    .output(clusterInfo)
+    .mutation(async ({ ctx: { store, actor }, input }) => {
+      if (await store.prisma.cluster.findUnique({ where: { name: input.name } })) {
+        throw conflict(`There is a cluster named ${input.name} already.`, "Choose another name.");
+      }
+      const cluster = await store.prisma.cluster.create({ data: input });
+      const clusterId = cluster.id;
+      await recordEvent(store.prisma, actor, {
+        kind: "cluster.created",
+        summary: `Cluster ${input.name} created`,
+        clusterId,
+      });
+      await store.signals.send({ topic: "wanted", clusterId });
+      return cluster;
+    }),
+
+  updateCluster: adminProcedure
+    .meta({
+      openapi: { method: "PATCH", path: "/clusters/{name}", summary: "Make a cluster observe-only, or not", tags },
+    })
+    .input(byName.extend({ observeOnly: z.boolean() }))
+    .output(clusterInfo)
+    .mutation(async ({ ctx: { store, actor }, input: { name, observeOnly } }) => {
+      const { id: clusterId } = await clusterNamed(store.prisma, name);
+      if (observeOnly && (await store.prisma.cache.count({ where: { clusterId, state: { not: "removed" } } })) > 0) {
+        throw conflict(
+          `${name} has caches, which could not be withdrawn once it is observe-only.`,
+          "Remove them first.",
+        );
+      }
+      const cluster = await store.prisma.cluster.update({ where: { id: clusterId }, data: { observeOnly } });
+      const summary = `Cluster ${name} is ${observeOnly ? "now" : "no longer"} observe-only`;
+      await recordEvent(store.prisma, actor, { kind: "cluster.changed", summary, clusterId });
+      await store.signals.send({ topic: "wanted", clusterId });
+      return cluster;
+    }),
+
+  removeCluster: adminProcedure
+    .meta({
+      openapi: { method: "DELETE", path: "/clusters/{name}", summary: "Remove a cluster and its history", tags },
+    })
+    .input(byName.extend({ caches: cachesChoice }))
+    .output(z.void())
+    .mutation(async ({ ctx: { store, actor }, input: { name, caches } }) => {
+      const { id: clusterId } = await clusterNamed(store.prisma, name);
+      await settleCaches(store, actor, clusterId, await findServers(store.prisma, clusterId), caches);
+      await deleteCluster(store, clusterId);
+      await recordEvent(store.prisma, actor, { kind: "cluster.removed", summary: `Cluster ${name} removed` });
+      await store.signals.send({ topic: "wanted", clusterId });
+    }),
+
+  pauseCaches: operatorProcedure
+    .meta({
+      openapi: {
+        method: "PUT",
+        path: "/clusters/{name}/paused",
+        summary: "Pause or resume every cache of a cluster",
+        tags,
+      },
+    })
+    .input(byName.extend({ paused: z.boolean() }))
+    .output(clusterInfo)
+    .mutation(async ({ ctx: { store, actor }, input: { name, paused } }) => {
+      const cluster = await clusterNamed(store.prisma, name);
+      await pauseCluster(store, actor, cluster.id, paused);
+      return { ...cluster, cachesPaused: paused };
+    }),
+};

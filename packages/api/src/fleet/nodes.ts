@@ -1,0 +1,155 @@
+import { conflict } from "@cachedeck/core/fleet/problems";
+import { parseNodeUrl } from "@cachedeck/core/fleet/url";
+import { recordEvent } from "@cachedeck/db/events";
+import { type NodeAccess, PROBE } from "@cachedeck/db/fleet/commands";
+import { findNodes, type StoredNode } from "@cachedeck/db/fleet/nodes";
+import { toJson } from "@cachedeck/db/json";
+import { z } from "zod";
+import { adminProcedure, viewerProcedure } from "../trpc.ts";
+import { byId, byName, clusterNamed, label, newName, nodeWithId } from "./inputs.ts";
+import { cachesChoice, settleCaches } from "./leaving.ts";
+import { describeNode, engine, nodeInfo } from "./outputs.ts";
+
+const tags = ["Fleet"];
+
+const url = z.string().max(2000).describe("mysql://user:password@host:port[/schema]");
+const tls = z.discriminatedUnion("mode", [
+  z.object({ mode: z.literal("preferred") }),
+  z.object({ mode: z.literal("off") }),
+  z.object({ mode: z.literal("verify"), ca: z.string().max(200_000).optional().describe("PEM") }),
+  z.object({ mode: z.literal("pinned"), fingerprint: label.describe("The certificate's SHA-256") }),
+]);
+
+const candidate = z.object({ host: z.string(), port: z.number(), engine, seenBy: z.array(z.string()) });
+
+/** Servers that the cluster's proxies name and that nobody has added yet. */
+function candidatesOf(nodes: readonly StoredNode[]): z.infer<typeof candidate>[] {
+  const found = new Map<string, z.infer<typeof candidate>>();
+  for (const { name, links } of nodes) {
+    for (const { host, port, engine, nodeId } of links) {
+      if (nodeId !== null || nodes.some((node) => node.host === host && node.port === port)) continue;
+      const key = `${host} ${port}`;
+      found.set(key, { host, port, engine, seenBy: [...new Set([...(found.get(key)?.seenBy ?? []), name])] });
+    }
+  }
+  return [...found.values()];
+}
+
+export const nodeProcedures = {
+  nodes: viewerProcedure
+    .meta({
+      openapi: {
+        method: "GET",
+        path: "/clusters/{name}/nodes",
+        summary: "List a cluster's nodes, and those discovered",
+        tags,
+      },
+    })
+    .input(byName)
+    .output(z.object({ items: z.array(nodeInfo), discovered: z.array(candidate) }))
+    .query(async ({ ctx: { store }, input }) => {
+      const cluster = await clusterNamed(store.prisma, input.name);
+      const nodes = await findNodes(store.prisma, { clusterId: cluster.id });
+      return { items: nodes.map(describeNode), discovered: candidatesOf(nodes) };
+    }),
+
+  node: viewerProcedure
+    .meta({ openapi: { method: "GET", path: "/nodes/{id}", summary: "Read a node", tags } })
+    .input(byId)
+    .output(nodeInfo)
+    .query(async ({ ctx, input }) => describeNode(await nodeWithId(ctx.store.prisma, input.id))),
+
+  addNode: adminProcedure
+    .meta({
+      openapi: { method: "POST", path: "/clusters/{cluster}/nodes", summary: "Test a node and connect it", tags },
+    })
+    .input(
+      z.strictObject({
+        cluster: label,
+        name: newName,
+        engine,
+        url,
+        tls: tls.default({ mode: "preferred" }),
+        enableCpuTiming: z.boolean().default(true),
+        enableSampling: z.boolean().default(true),
+        pool: z
+          .boolean()
+          .optional()
+          .describe("Follow every address of the host name. The default is yes for a proxy's name with several"),
+      }),
+    )
+    .output(nodeInfo)
+    .mutation(async ({ ctx: { store, actor }, input: { cluster, name, url, pool, ...options } }) => {
+      const { id: clusterId } = await clusterNamed(store.prisma, cluster);
+      if (await store.prisma.node.findUnique({ where: { clusterId_name: { clusterId, name } } })) {
+        throw conflict(`${cluster} has a node named ${name} already.`, "Choose another name.");
+      }
+      const { password, ...address } = parseNodeUrl(url);
+      const access: NodeAccess = { ...options, ...address, sealedPassword: store.secrets.seal(password) };
+      const { profile, links, addressCount } = await store.jobs.ask(PROBE, { ...access, clusterId, replacesId: null });
+      const isPool = pool ?? (addressCount > 1 && profile.traits !== null);
+      const found = isPool ? {} : { profile: toJson(profile), links: toJson(links) };
+      const { id: nodeId } = await store.prisma.node.create({
+        data: { ...access, ...found, tls: toJson(access.tls), clusterId, name, isPool, health: "up" },
+      });
+      const summary = `${name} connected: ${profile.product} ${profile.version}`;
+      await recordEvent(store.prisma, actor, { kind: "node.added", summary, clusterId, nodeId });
+      await store.signals.send({ topic: "wanted", clusterId });
+      return describeNode(await nodeWithId(store.prisma, nodeId));
+    }),
+
+  updateNode: adminProcedure
+    .meta({
+      openapi: { method: "PATCH", path: "/nodes/{id}", summary: "Change how a node is reached, after a test", tags },
+    })
+    .input(
+      byId.extend({
+        user: label.min(1).optional(),
+        password: z.string().max(1000).optional(),
+        tls: tls.optional(),
+        enableCpuTiming: z.boolean().optional(),
+        enableSampling: z.boolean().optional(),
+      }),
+    )
+    .output(nodeInfo)
+    .mutation(async ({ ctx: { store, actor }, input }) => {
+      const node = await nodeWithId(store.prisma, input.id);
+      const { id: nodeId, clusterId, engine, host, port, schema } = node;
+      if (node.poolId !== null) throw conflict(`${node.name} takes its settings from its pool.`, "Change the pool.");
+      const changes = {
+        user: input.user ?? node.user,
+        sealedPassword: input.password === undefined ? node.sealedPassword : store.secrets.seal(input.password),
+        tls: input.tls ?? node.tls,
+        enableCpuTiming: input.enableCpuTiming ?? node.enableCpuTiming,
+        enableSampling: input.enableSampling ?? node.enableSampling,
+      };
+      await store.jobs.ask(PROBE, { ...changes, engine, host, port, schema, clusterId, replacesId: nodeId });
+      await store.prisma.node.updateMany({
+        where: { OR: [{ id: nodeId }, { poolId: nodeId }] },
+        data: { ...changes, tls: toJson(changes.tls) },
+      });
+      const summary = `Connection settings of ${node.name} changed`;
+      await recordEvent(store.prisma, actor, { kind: "node.changed", summary, clusterId, nodeId });
+      await store.signals.send({ topic: "wanted", clusterId });
+      return describeNode(await nodeWithId(store.prisma, nodeId));
+    }),
+
+  removeNode: adminProcedure
+    .meta({ openapi: { method: "DELETE", path: "/nodes/{id}", summary: "Disconnect a node", tags } })
+    .input(byId.extend({ caches: cachesChoice }))
+    .output(z.void())
+    .mutation(async ({ ctx: { store, actor }, input }) => {
+      const { id: nodeId, clusterId, name, poolId } = await nodeWithId(store.prisma, input.id);
+      if (poolId !== null) {
+        throw conflict(
+          `${name} belongs to a pool, and would come straight back.`,
+          "Take it out of DNS, or remove the pool.",
+        );
+      }
+      const leaving = await findNodes(store.prisma, { OR: [{ id: nodeId }, { poolId: nodeId }] });
+      await settleCaches(store, actor, clusterId, leaving, input.caches);
+      await store.prisma.node.delete({ where: { id: nodeId } });
+      await recordEvent(store.prisma, actor, { kind: "node.removed", summary: `${name} removed`, clusterId, nodeId });
+      await store.signals.send({ topic: "wanted", clusterId });
+    }),
+};
