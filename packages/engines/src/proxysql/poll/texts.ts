@@ -1,0 +1,72 @@
+import type { VariantKey, VariantText } from "@cachedeck/core/fleet/poll";
+import { scrubText } from "@cachedeck/core/sql/scrub";
+import { DEFAULT_MAX_DIGEST_BYTES } from "../variables.ts";
+import type { Tracked } from "./baseline.ts";
+import { type DigestRead, digestOf, MAX_CONDUCT_ROWS, parseRowKey } from "./digests.ts";
+import { isPrepared, type Prepared } from "./prepared.ts";
+
+interface Sources {
+  /** The rows whose texts the caller already has. */
+  reported: Tracked["rows"];
+  tracked: Tracked["rows"];
+  /** By digest. */
+  texts: ReadonlyMap<string, string>;
+  /** Digests that were taken in earlier without their text. */
+  awaited: ReadonlySet<string>;
+  prepared: Prepared;
+  maxDigestBytes: number;
+}
+
+export interface Texts {
+  texts: VariantText[];
+  needText: string[];
+  prepared: Prepared;
+}
+
+/** The variants that are new, or newly known to be prepared. */
+export function describeVariants({ reported, tracked, texts, awaited, prepared, maxDigestBytes }: Sources): Texts {
+  const variants = new Map<string, { variant: VariantKey; text: string; calls: bigint; known: boolean }>();
+  const needText = new Set<string>();
+  for (const [key, { calls }] of tracked) {
+    const digest = digestOf(key);
+    const text = texts.get(digest);
+    if (text === undefined) {
+      if (!reported.has(key)) needText.add(digest);
+      continue;
+    }
+    const { variant, variantId } = parseRowKey(key);
+    const entry = variants.get(variantId) ?? { variant, text, calls: 0n, known: false };
+    entry.calls += calls;
+    entry.known ||= reported.has(key) && !awaited.has(digest);
+    variants.set(variantId, entry);
+  }
+
+  const result: VariantText[] = [];
+  const newlyPrepared = new Set<string>();
+  for (const [variantId, { variant, text, calls, known }] of variants) {
+    const wasPrepared = prepared.variantIds.has(variantId);
+    if (!wasPrepared && isPrepared(prepared, variant, text)) newlyPrepared.add(variantId);
+    if (known && !newlyPrepared.has(variantId)) continue;
+    const clean = scrubText(text);
+    const bytes = Buffer.byteLength(text);
+    result.push({
+      ...variant,
+      text: clean,
+      // A text that had to be scrubbed no longer spells out its statement either.
+      truncated: bytes >= maxDigestBytes || bytes === DEFAULT_MAX_DIGEST_BYTES || clean !== text,
+      prepared: wasPrepared || newlyPrepared.has(variantId),
+      unsupported: null,
+      lifetimeCalls: Number(calls),
+    });
+  }
+  const variantIds = newlyPrepared.size > 0 ? prepared.variantIds.union(newlyPrepared) : prepared.variantIds;
+  return { texts: result, needText: [...needText], prepared: { ...prepared, variantIds } };
+}
+
+/** The tail's transaction, SET and write statements that the caller has not seen, up to a limit in all. */
+export function unreportedConduct(read: DigestRead, tracked: Tracked, reported: ReadonlySet<string>): Tracked["rows"] {
+  if (read.conduct.size === 0) return read.conduct;
+  const followed = new Set(tracked.rows.keys().map((key) => parseRowKey(key).variantId));
+  const fresh = [...read.conduct].filter(([key]) => !reported.has(key) && !followed.has(parseRowKey(key).variantId));
+  return new Map(fresh.slice(0, MAX_CONDUCT_ROWS - reported.size));
+}
