@@ -1,6 +1,5 @@
-import { cpSync, rmSync } from "node:fs";
-import { findPackageJSON } from "node:module";
-import { basename, dirname, join } from "node:path";
+import { rmSync } from "node:fs";
+import { basename, join } from "node:path";
 import { build } from "esbuild";
 
 const ROOT = join(import.meta.dirname, "../..");
@@ -23,10 +22,3 @@ await build({
   },
   logLevel: "warning",
 });
-
-if (app === "control") {
-  // The SQL parser reads this file from ../wasm, relative to whatever it was bundled into.
-  const wasm = "wasm/sqlparser_rs_wasm_bg.wasm";
-  const parser = dirname(findPackageJSON("@guanmingchiu/sqlparser-ts", join(ROOT, "packages/core/package.json")) ?? "");
-  cpSync(join(parser, wasm), join(outdir, "..", wasm));
-}

@@ -68,6 +68,7 @@ export async function prepareConsole(options: LaunchOptions, { stack, signal }: 
         ...extra,
         DATABASE_URL: installation.databaseUrl,
         CACHEDECK_SECRET: installation.secret,
+        CACHEDECK_URL: baseUrl,
         HOSTNAME: host,
         PORT: String(port),
         NEXT_TELEMETRY_DISABLED: "1",
@@ -75,7 +76,7 @@ export async function prepareConsole(options: LaunchOptions, { stack, signal }: 
       const services: Service[] = [];
       if (only !== "web") {
         say("Starting the control service");
-        services.push(stack.use(supervise("control", programs.control, { ...env, CACHEDECK_URL: baseUrl })));
+        services.push(stack.use(supervise("control", programs.control, env)));
       }
       if (only !== "control") {
         say("Starting the web app");
