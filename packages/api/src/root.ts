@@ -1,12 +1,20 @@
+import { accessRouter } from "./access/router.ts";
+import { activityRouter } from "./activity/router.ts";
 import { cachesRouter } from "./caches/router.ts";
 import { fleetRouter } from "./fleet/router.ts";
+import { liveProcedure } from "./live/router.ts";
 import { queriesRouter } from "./queries/router.ts";
+import { searchProcedure } from "./search/router.ts";
 import { router } from "./trpc.ts";
 
 export const appRouter = router({
   fleet: fleetRouter,
   queries: queriesRouter,
   caches: cachesRouter,
+  access: accessRouter,
+  activity: activityRouter,
+  search: searchProcedure,
+  live: liveProcedure,
 });
 
 export type AppRouter = typeof appRouter;
