@@ -93,6 +93,14 @@ export function answerTooLarge(address: Address, maxBytes: number): ProblemError
   );
 }
 
+export function notACounter(): ProblemError {
+  return problem(
+    "unexpected-answer",
+    "The node sent something other than a number for one of its counters.",
+    "Check that the node is of the engine chosen.",
+  );
+}
+
 export function connectionLost(address: Address): ProblemError {
   return problem(
     "connection-lost",

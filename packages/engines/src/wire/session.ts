@@ -3,7 +3,7 @@ import type { TLSSocket } from "node:tls";
 import type { NodeTarget, ProblemError } from "@cachedeck/core/fleet/node";
 import mysql, { type Connection, type FieldPacket, type QueryError, type ResultSetHeader } from "mysql2";
 import { dial } from "./dial.ts";
-import { answerTooLarge, connectionLost, loginFailure, noAnswer, StatementError } from "./failures.ts";
+import { answerTooLarge, connectionLost, loginFailure, noAnswer, notACounter, StatementError } from "./failures.ts";
 import { certificateFailure, sslOptions } from "./tls.ts";
 
 /** Every value arrives as the server's own text, so 64-bit counters stay exact. */
@@ -50,6 +50,12 @@ export async function openSession(target: NodeTarget, options: SessionOptions): 
   const session = new DriverSession(target, options, socket, serverVersion, encrypted);
   await session.logIn();
   return session;
+}
+
+/** A counter's exact value. A node that sends anything else is marked unhealthy, not believed. */
+export function toBigInt(cell: Cell | undefined): bigint {
+  if (typeof cell !== "string" || !/^\d{1,20}$/.test(cell)) throw notACounter();
+  return BigInt(cell);
 }
 
 class DriverSession implements Session {

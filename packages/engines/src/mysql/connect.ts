@@ -1,0 +1,133 @@
+import { randomUUID } from "node:crypto";
+import { type NodeProfile, type NodeTarget, ProblemError } from "@cachedeck/core/fleet/node";
+import type { BackendPoll } from "@cachedeck/core/fleet/poll";
+import type { BackendConnection, ConnectOptions } from "../engine.ts";
+import { openSession, type Session } from "../wire/session.ts";
+import { MONITORING_SCHEMA } from "./digests.ts";
+import { type Instruments, missingMeasurements, readInstruments, switchOn } from "./instruments.ts";
+import { listLimits } from "./limits.ts";
+import { type Baseline, isDigestTableFull, pollBackend } from "./poll.ts";
+import { changeQueryCache, queryCacheSettings, readQueryCache, resetQueryCache } from "./query-cache.ts";
+import { readReplication } from "./replication.ts";
+import { identifyServer, missingGrant, type Server } from "./server.ts";
+import { TransactionWatch } from "./transactions.ts";
+
+/** How often to try again for a measurement that the account was not allowed to switch on. */
+const SWITCH_ON_INTERVAL_MS = 60_000;
+
+export async function connectMysql(target: NodeTarget, options: ConnectOptions): Promise<BackendConnection> {
+  const session = await openSession({ ...target, schema: MONITORING_SCHEMA }, options).catch((error: unknown) => {
+    throw error instanceof ProblemError && error.problem.code === "unknown-schema" ? missingGrant(target) : error;
+  });
+  try {
+    const server = await identifyServer(session, target);
+    // A zone with daylight saving would repeat an hour of LAST_SEEN, and a server-wide row limit would hide rows.
+    await session.execute("SET time_zone = '+00:00', sql_select_limit = 18446744073709551615, autocommit = 1");
+    return new MysqlConnection(session, server, options);
+  } catch (error) {
+    await session.close();
+    throw error;
+  }
+}
+
+class MysqlConnection implements BackendConnection {
+  readonly role = "backend";
+  readonly #session: Session;
+  readonly #server: Server;
+  readonly #options: ConnectOptions;
+  readonly #connectionId = randomUUID();
+  readonly #transactions = new TransactionWatch();
+  #switchedOnAtMs = -Infinity;
+  #digestTableFull = false;
+
+  constructor(session: Session, server: Server, options: ConnectOptions) {
+    this.#session = session;
+    this.#server = server;
+    this.#options = options;
+  }
+
+  async readProfile(): Promise<NodeProfile> {
+    const server = this.#server;
+    const instruments = await this.#keepMeasuring();
+    const queryCache = await readQueryCache(this.#session, server);
+    const replication = await readReplication(this.#session, server);
+    const queryCacheOn = queryCache?.on === true;
+    return {
+      product: server.product,
+      version: server.version,
+      startedAtMs: server.startedAtMs,
+      clientPorts: [server.port],
+      traits: null,
+      writeBlock: null,
+      hazard: null,
+      limits: listLimits(server, {
+        instruments,
+        queryCacheOn,
+        replicationVisible: replication.visible,
+        digestTableFull: this.#digestTableFull,
+      }),
+      routes: [],
+      peers: [],
+      settings: queryCache === null ? [] : queryCacheSettings(queryCache),
+      flushable: queryCacheOn,
+      replication: replication.status,
+    };
+  }
+
+  async poll(baseline: unknown): Promise<BackendPoll> {
+    const session = this.#session;
+    const server = this.#server;
+    const instruments = await this.#keepMeasuring();
+    const queryCache = await readQueryCache(session, server);
+    const context = { session, server, connectionId: this.#connectionId, instruments, queryCache };
+    const poll = await pollBackend(context, baseline as Baseline | null);
+    this.#digestTableFull = isDigestTableFull(poll.baseline);
+
+    const { lagS } = await readReplication(session, server);
+    return {
+      ...poll,
+      gauges: lagS === undefined ? poll.gauges : { ...poll.gauges, replicaLagS: lagS },
+      inTransaction: await this.#transactions.read(session, instruments, poll.gauges.connections ?? 0),
+    };
+  }
+
+  async changeSetting(name: string, value: string): Promise<string[]> {
+    this.#requireWritableQueryCache();
+    return await changeQueryCache(this.#session, name, value);
+  }
+
+  async flush(): Promise<string[]> {
+    this.#requireWritableQueryCache();
+    return await resetQueryCache(this.#session);
+  }
+
+  close(): Promise<void> {
+    return this.#session.close();
+  }
+
+  async #keepMeasuring(): Promise<Instruments> {
+    const instruments = await readInstruments(this.#session, this.#server);
+    const missing = missingMeasurements(this.#server, instruments, this.#options);
+    if (missing.length === 0 || performance.now() - this.#switchedOnAtMs < SWITCH_ON_INTERVAL_MS) return instruments;
+    this.#switchedOnAtMs = performance.now();
+    await switchOn(this.#session, missing);
+    return await readInstruments(this.#session, this.#server);
+  }
+
+  #requireWritableQueryCache(): void {
+    if (this.#options.observeOnly) {
+      throw new ProblemError({
+        code: "observe-only",
+        message: "This cluster is observe-only, so nothing is written to its nodes.",
+        fix: "Turn observe-only off for the cluster.",
+      });
+    }
+    if (!this.#server.hasQueryCache) {
+      throw new ProblemError({
+        code: "no-query-cache",
+        message: `${this.#server.product} ${this.#server.version} has no query cache.`,
+        fix: "Cache its queries in ProxySQL or Readyset.",
+      });
+    }
+  }
+}

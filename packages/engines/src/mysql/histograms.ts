@@ -1,0 +1,96 @@
+import { OTHER_DIGEST } from "@cachedeck/core/fleet/poll";
+import type { Histogram } from "@cachedeck/core/history/sample";
+import type { Session } from "../wire/session.ts";
+import { keyOf, variantOf } from "./digests.ts";
+
+export interface HistogramBaseline {
+  /** On the server's clock. */
+  readAtS: number;
+  totals: Map<string, Histogram>;
+  /** The digests that have run since. */
+  moved: Set<string>;
+}
+
+const BUCKETS = 450;
+const MIN_INTERVAL_S = 15;
+/** Polls do not come exactly on time, and the third of three 5 s polls should still qualify. */
+const JITTER_S = 0.5;
+/** The share of a backend core that histograms may cost. */
+const BUDGET = 0.002;
+/** Server CPU on MySQL 8.4. A lookup searches the table linearly, so it too grows with the table. */
+const SCAN_MS_PER_DIGEST = 0.06;
+const LOOKUP_MS = 0.35;
+const LOOKUP_MS_PER_DIGEST = 0.00025;
+
+const COLUMNS = "SCHEMA_NAME, DIGEST, BUCKET_NUMBER, COUNT_BUCKET";
+const SCAN = `SELECT ${COLUMNS} FROM events_statements_histogram_by_digest WHERE COUNT_BUCKET > 0`;
+
+export async function startHistograms(session: Session, nowS: number): Promise<HistogramBaseline> {
+  return { readAtS: nowS, totals: await read(session, SCAN), moved: new Set() };
+}
+
+/** The cheaper way to read `moved` of the table's `digests`, and how long to wait between such reads. */
+export function planHistogramRead(moved: number, digests: number): { scan: boolean; intervalS: number } {
+  const scanMs = SCAN_MS_PER_DIGEST * digests;
+  const lookupMs = moved * (LOOKUP_MS + LOOKUP_MS_PER_DIGEST * digests);
+  return { scan: scanMs < lookupMs, intervalS: Math.max(MIN_INTERVAL_S, Math.min(scanMs, lookupMs) / BUDGET / 1000) };
+}
+
+/**
+ * Reads the histograms of all the digests that moved, or of none while the budget is spent. Reading only some would
+ * skew a p95 over several queries; waiting costs only time resolution, since the buckets are cumulative.
+ */
+export async function pollHistograms(
+  session: Session,
+  baseline: HistogramBaseline,
+  digests: number,
+  nowS: number,
+): Promise<{ baseline: HistogramBaseline; deltas: Map<string, Histogram> }> {
+  const { moved } = baseline;
+  const { scan, intervalS } = planHistogramRead(moved.size, digests);
+  const deltas = new Map<string, Histogram>();
+  if (moved.size === 0 || Math.abs(nowS - baseline.readAtS) < intervalS - JITTER_S) return { baseline, deltas };
+
+  const current = await read(session, scan ? SCAN : [...moved].map(lookup).join(" UNION ALL "));
+  const totals = new Map(baseline.totals);
+  for (const key of moved) {
+    const histogram = current.get(key) ?? new Map<number, number>();
+    const delta = subtract(histogram, totals.get(key));
+    if (delta.size > 0) deltas.set(key, delta);
+    totals.set(key, histogram);
+  }
+  return { baseline: { readAtS: nowS, totals, moved: new Set() }, deltas };
+}
+
+/** The LIMIT ends the linear search at the match. */
+function lookup(key: string): string {
+  const { schema, digest } = variantOf(key);
+  return `SELECT ${COLUMNS} FROM (SELECT ${COLUMNS} FROM events_statements_histogram_by_digest
+    WHERE SCHEMA_NAME <=> ${literal(schema)} AND DIGEST <=> ${literal(digest === OTHER_DIGEST ? null : digest)}
+    LIMIT ${BUCKETS}) AS buckets WHERE COUNT_BUCKET > 0`;
+}
+
+/** Hexadecimal reads the same in every SQL mode. */
+function literal(text: string | null): string {
+  return text === null ? "NULL" : `_utf8mb4 X'${Buffer.from(text).toString("hex")}'`;
+}
+
+async function read(session: Session, sql: string): Promise<Map<string, Histogram>> {
+  const histograms = new Map<string, Histogram>();
+  for (const [schema, digest, bucket, count] of await session.queryArrays(sql)) {
+    const key = keyOf(schema, digest);
+    histograms.set(key, (histograms.get(key) ?? new Map<number, number>()).set(Number(bucket), Number(count)));
+  }
+  return histograms;
+}
+
+/** The histogram table can be truncated by itself, which shows only as a bucket that fell. */
+function subtract(current: Histogram, previous: Histogram = new Map()): Histogram {
+  if (previous.entries().some(([bucket, count]) => (current.get(bucket) ?? 0) < count)) return current;
+  const delta: Histogram = new Map();
+  for (const [bucket, count] of current) {
+    const rise = count - (previous.get(bucket) ?? 0);
+    if (rise > 0) delta.set(bucket, rise);
+  }
+  return delta;
+}

@@ -1,0 +1,162 @@
+import { diffRows, wasReset } from "@cachedeck/core/counters/diff";
+import { type BackendDelta, type BackendPoll, OTHER_DIGEST, type VariantText } from "@cachedeck/core/fleet/poll";
+import type { Histogram } from "@cachedeck/core/history/sample";
+import type { Session } from "../wire/session.ts";
+import { readDigestText } from "./digest-text.ts";
+import { DIGEST_FIELDS, type DigestReading, type DigestTotals, keyOf, readDigests, variantOf } from "./digests.ts";
+import { type HistogramBaseline, pollHistograms, startHistograms } from "./histograms.ts";
+import type { Instruments } from "./instruments.ts";
+import { diffNodeTotals, gaugesOf, type NodeTotals, PS_PER_US, readNodeTotals } from "./node-totals.ts";
+import type { QueryCache } from "./query-cache.ts";
+import type { Server } from "./server.ts";
+
+export interface Baseline {
+  /** The connection that took it. Another one starts by reading every row and text. */
+  connectionId: string;
+  atMs: number;
+  /** These three are on the server's clock. */
+  startedAtS: number;
+  clockS: number;
+  fullReadAtS: number;
+  cpuTimed: boolean;
+  digests: ReadonlyMap<string, DigestTotals>;
+  histograms: HistogramBaseline | null;
+  node: NodeTotals;
+}
+
+export interface PollContext {
+  session: Session;
+  server: Server;
+  connectionId: string;
+  instruments: Instruments;
+  queryCache: QueryCache | null;
+}
+
+/** MariaDB keeps whole seconds, and a row's update can trail the statement's end. */
+const OVERLAP_S = 2;
+/** Reading only the rows that moved cannot show the ones that a truncate removed. */
+const FULL_READ_INTERVAL_S = 600;
+/** A row costs the server about 5 µs, and a poll may take 1% of a core. */
+const MIN_INTERVAL_MS_PER_DIGEST = 0.5;
+
+type Rises = Record<(typeof DIGEST_FIELDS)[number], number>;
+const NO_RISE: Rises = { executions: 0, timePs: 0, cpuPs: 0, rowsSent: 0, rowsExamined: 0, errors: 0 };
+
+export async function pollBackend(
+  context: PollContext,
+  stored: Baseline | null,
+): Promise<Omit<BackendPoll, "inTransaction"> & { baseline: Baseline }> {
+  const { session, server, connectionId, instruments, queryCache } = context;
+  const [[clock] = []] = await session.queryArrays("SELECT UNIX_TIMESTAMP(NOW(3))");
+  const clockS = Number(clock);
+  const atMs = Date.now();
+  const restarted = stored !== null && stored.startedAtS !== server.startedAtS;
+  const previous = restarted ? afterRestart(stored, server) : stored;
+
+  const { reading, full } = await readChanges(context, previous, clockS);
+  const digests = full ? reading.totals : new Map([...(previous?.digests ?? []), ...reading.totals]);
+  const rises = diffRows(DIGEST_FIELDS, previous?.digests ?? null, reading.totals, isNewRow);
+  const node = await readNodeTotals(session, server, instruments);
+
+  let histograms: { baseline: HistogramBaseline | null; deltas: Map<string, Histogram> };
+  if (previous?.histograms) {
+    const carried = carryHistograms(previous.histograms, previous.digests, digests, rises.keys());
+    histograms = await pollHistograms(session, carried, digests.size, clockS);
+  } else {
+    histograms = { baseline: server.hasHistograms ? await startHistograms(session, clockS) : null, deltas: new Map() };
+  }
+
+  const cpuTimed = instruments.cpu && previous?.cpuTimed === true;
+  const known = previous?.connectionId === connectionId ? previous.digests : null;
+  return {
+    baseline: {
+      connectionId,
+      atMs,
+      startedAtS: server.startedAtS,
+      clockS,
+      fullReadAtS: full || previous === null ? clockS : previous.fullReadAtS,
+      cpuTimed: instruments.cpu,
+      digests,
+      histograms: histograms.baseline,
+      node,
+    },
+    sinceMs: previous?.atMs ?? null,
+    atMs,
+    deltas: [...new Set([...rises.keys(), ...histograms.deltas.keys()])].map((key) =>
+      toDelta(key, rises.get(key) ?? NO_RISE, cpuTimed, histograms.deltas.get(key)),
+    ),
+    texts: [...reading.texts]
+      .filter(([key]) => !known?.has(key))
+      .map(([key, text]) => toText(key, text, reading, server)),
+    counters: previous === null ? {} : diffNodeTotals(previous.node, node, { server, queryCache, cpuTimed }),
+    gauges: gaugesOf(node, queryCache),
+    restarted,
+    minIntervalMs: Math.ceil(digests.size * MIN_INTERVAL_MS_PER_DIGEST),
+  };
+}
+
+export function isDigestTableFull({ digests }: Baseline): boolean {
+  return digests.has(keyOf(null, null));
+}
+
+/**
+ * A server that started after the last poll has counted from zero since. One that was already running is another
+ * server behind the same address, as after a failover, and its totals are only a new baseline.
+ */
+function afterRestart(stored: Baseline, server: Server): Baseline | null {
+  if (server.startedAtS < Math.floor(stored.clockS)) return null;
+  const histograms = server.hasHistograms
+    ? { readAtS: stored.clockS, totals: new Map(), moved: new Set<string>() }
+    : null;
+  return { ...stored, cpuTimed: false, digests: new Map(), node: new Map(), histograms };
+}
+
+async function readChanges(
+  { session, server, connectionId }: PollContext,
+  previous: Baseline | null,
+  clockS: number,
+): Promise<{ reading: DigestReading; full: boolean }> {
+  if (!server.performanceSchema) return { reading: { totals: new Map(), texts: new Map() }, full: true };
+  const continues =
+    previous?.connectionId === connectionId &&
+    clockS >= previous.clockS &&
+    clockS - previous.fullReadAtS < FULL_READ_INTERVAL_S;
+  if (continues) {
+    const reading = await readDigests(session, server, Math.floor(previous.clockS) - OVERLAP_S);
+    const isExplained = (key: string): boolean =>
+      previous.digests.has(key) || reading.texts.has(key) || variantOf(key).digest === OTHER_DIGEST;
+    if (reading.totals.keys().every(isExplained)) return { reading, full: false };
+  }
+  return { reading: await readDigests(session, server, 0), full: true };
+}
+
+function isNewRow(previous: DigestTotals, current: DigestTotals): boolean {
+  return previous.firstSeen !== current.firstSeen;
+}
+
+/** Truncating the digests clears their histograms too, so those of reset or vanished rows start from zero again. */
+function carryHistograms(
+  histograms: HistogramBaseline,
+  before: Baseline["digests"],
+  now: Baseline["digests"],
+  moved: Iterable<string>,
+): HistogramBaseline {
+  const totals = new Map(histograms.totals);
+  for (const [key, previous] of before) {
+    const current = now.get(key);
+    if (current === previous) continue;
+    if (!current || isNewRow(previous, current) || wasReset(DIGEST_FIELDS, previous, current)) totals.delete(key);
+  }
+  return { ...histograms, totals, moved: new Set([...histograms.moved, ...moved]) };
+}
+
+function toDelta(key: string, rises: Rises, cpuTimed: boolean, histogram: Histogram | null = null): BackendDelta {
+  const { timePs, cpuPs, ...counts } = rises;
+  const cpuUs = cpuTimed ? cpuPs / PS_PER_US : null;
+  return { ...variantOf(key), ...counts, timeUs: timePs / PS_PER_US, cpuUs, histogram };
+}
+
+function toText(key: string, text: string, { totals }: DigestReading, server: Server): VariantText {
+  const lifetimeCalls = Number(totals.get(key)?.executions);
+  return { ...variantOf(key), ...readDigestText(text, server.maxDigestBytes), unsupported: null, lifetimeCalls };
+}

@@ -1,0 +1,32 @@
+import type { VariantKey } from "@cachedeck/core/fleet/poll";
+import type { Session } from "../wire/session.ts";
+import { keyOf, variantOf } from "./digests.ts";
+import type { Instruments } from "./instruments.ts";
+
+/** The short history holds ten rows for each connection, so a busy server's is read less often. */
+const SHORT_MS_PER_CONNECTION = 60;
+const LONG_INTERVAL_MS = 60_000;
+
+/** Looks for selects that ran inside a transaction. The long history also remembers connections that have closed. */
+export class TransactionWatch {
+  readonly #readAtMs = new Map<string, number>();
+
+  async read(session: Session, instruments: Instruments, connections: number): Promise<VariantKey[]> {
+    if (!instruments.transactions) return [];
+    const nowMs = performance.now();
+    const intervals = new Map([["events_statements_history", connections * SHORT_MS_PER_CONNECTION]]);
+    if (instruments.sampling) intervals.set("events_statements_history_long", LONG_INTERVAL_MS);
+
+    const keys = new Set<string>();
+    for (const [table, intervalMs] of intervals) {
+      if (nowMs - (this.#readAtMs.get(table) ?? -Infinity) < intervalMs) continue;
+      this.#readAtMs.set(table, nowMs);
+      const rows = await session.queryArrays(`
+        SELECT DISTINCT CURRENT_SCHEMA, DIGEST FROM ${table}
+        WHERE NESTING_EVENT_TYPE = 'TRANSACTION' AND DIGEST IS NOT NULL
+          AND EVENT_NAME IN ('statement/sql/select', 'statement/com/Execute')`);
+      for (const [schema, digest] of rows) keys.add(keyOf(schema, digest));
+    }
+    return [...keys].map(variantOf);
+  }
+}
