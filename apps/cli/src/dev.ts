@@ -11,7 +11,7 @@ const ROOT = join(import.meta.dirname, "../../..");
 const program = new Command("npm run dev --")
   .description("run the console from source: `next dev`, and a control service that restarts when it exits")
   .option("--demo", "with the sample fleet")
-  .option("--data-dir <folder>", "default: .data, or a temporary folder with --demo", folderPath)
+  .option("--data-dir <folder>", "default: .data; --demo keeps nothing", folderPath)
   .addOption(portOption())
   .addOption(hostOption())
   .action((options) => {

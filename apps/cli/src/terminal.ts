@@ -34,6 +34,5 @@ export function describeError(error: unknown): string {
   if (!(error instanceof Error)) return String(error);
   const { code, path } = error as NodeJS.ErrnoException;
   if (path && code && code in FILE_PROBLEMS) return `${path} ${FILE_PROBLEMS[code]}.`;
-  const { problem } = error as { problem?: { fix?: string } };
-  return problem?.fix ? `${error.message} ${problem.fix}` : error.message;
+  return error.message;
 }

@@ -7,30 +7,13 @@ type Method = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
 type Input = Record<string, unknown>;
 export type Api = <Output>(method: Method, path: string, input?: Input) => Promise<Output>;
 
-export type Failure = {
-  message: string;
-  problem?: { fix?: string };
-  reasons?: { code: string; message: string }[];
-  fields?: { field: string; message: string }[];
-};
-
 /** The console's answer to a call that it turned down. */
 export class ApiError extends Error {
   readonly status: number;
-  readonly failure: Failure;
 
-  constructor(status: number, failure: Failure) {
-    const details = [
-      ...(failure.reasons ?? []).map(({ code, message }) => `  ${code}: ${message}`),
-      ...(failure.fields ?? [])
-        .filter(({ message }) => !failure.message.includes(message))
-        .map(({ field, message }) => `  ${field}: ${message}`),
-      ...(failure.problem?.fix ? [failure.problem.fix] : []),
-      ...(status === 401 ? ["Check CACHEDECK_TOKEN."] : []),
-    ];
-    super([failure.message, ...details].join("\n"));
+  constructor(status: number, message: string) {
+    super(status === 401 ? `${message} Check CACHEDECK_TOKEN.` : message);
     this.status = status;
-    this.failure = failure;
   }
 }
 
@@ -63,10 +46,9 @@ export function connectApi(baseUrl: string, token: string): Api {
       );
     });
     const text = await response.text();
-    if (response.ok && text === "") return undefined as Output;
     const answer = response.headers.get("content-type")?.includes("json") ? JSON.parse(text) : undefined;
     if (response.ok && answer !== undefined) return answer;
-    if (typeof answer?.message === "string") throw new ApiError(response.status, answer);
+    if (typeof answer?.message === "string") throw new ApiError(response.status, answer.message);
     throw new Error(
       `${base.origin} answered with status ${response.status}, and not as Cachedeck does. Check CACHEDECK_URL.`,
     );

@@ -42,3 +42,11 @@ export function hostOption(): Option {
     .argParser(notBlank)
     .default(DEFAULT_HOST);
 }
+
+export function clusterOption(): Option {
+  return new Option("--cluster <name>", "only this cluster").argParser(notBlank);
+}
+
+export function jsonOption(): Option {
+  return new Option("--json", "print JSON, for scripts");
+}

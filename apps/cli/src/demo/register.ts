@@ -1,6 +1,16 @@
 import { type Api, ApiError } from "../client/api.ts";
+import { clusterPath } from "../client/clusters.ts";
+import { generateSecret } from "../installation/data-folder.ts";
 
-export type ClusterToRegister = { name: string; nodes: { name: string; engine: string; url: string }[] };
+type ClusterToRegister = { name: string; nodes: { name: string; engine: string; url: string }[] };
+
+/** The admin in the settings, or one with no password and a new token. */
+export function demoAdmin(): { email: string; token: string } {
+  return {
+    email: process.env.CACHEDECK_ADMIN_EMAIL || "demo@example.com",
+    token: process.env.CACHEDECK_ADMIN_TOKEN || generateSecret(),
+  };
+}
 
 function ignoreConflict(error: unknown): void {
   if (!(error instanceof ApiError && error.status === 409)) throw error;
@@ -11,9 +21,7 @@ export async function registerClusters(api: Api, clusters: ClusterToRegister[]):
   for (const cluster of clusters) {
     await api("POST", "/clusters", { name: cluster.name }).catch(ignoreConflict);
     for (const { name, engine, url } of cluster.nodes) {
-      await api("POST", `/clusters/${encodeURIComponent(cluster.name)}/nodes`, { name, engine, url }).catch(
-        ignoreConflict,
-      );
+      await api("POST", `${clusterPath(cluster.name)}/nodes`, { name, engine, url }).catch(ignoreConflict);
     }
   }
 }

@@ -4,14 +4,19 @@ import { join } from "node:path";
 import { createSignInLink } from "@cachedeck/api/access/bootstrap";
 import { startDemoFleet } from "@cachedeck/lab/demo";
 import { connectApi } from "../client/api.ts";
-import { generateSecret } from "../installation/data-folder.ts";
+import { createDataFolder } from "../installation/data-folder.ts";
 import { withStore } from "../installation/store.ts";
 import { BUILT_PROGRAMS, type LaunchOptions, prepareConsole } from "../launcher/launch.ts";
 import { runUntilStopped } from "../launcher/lifetime.ts";
 import { say } from "../terminal.ts";
-import { registerClusters } from "./register.ts";
+import { demoAdmin, registerClusters } from "./register.ts";
 
-export type DemoOptions = Pick<LaunchOptions, "host" | "port"> & { dataDir?: string };
+type DemoOptions = Pick<LaunchOptions, "host" | "port"> & { dataDir?: string };
+
+function createTemporaryFolder(parent = tmpdir()): ReturnType<typeof mkdtempDisposable> {
+  createDataFolder(parent);
+  return mkdtempDisposable(join(parent, "cachedeck-demo-"));
+}
 
 export function runDemo(options: DemoOptions, programs = BUILT_PROGRAMS): Promise<void> {
   return runUntilStopped(async (lifetime) => {
@@ -19,11 +24,11 @@ export function runDemo(options: DemoOptions, programs = BUILT_PROGRAMS): Promis
     if (process.env.DATABASE_URL) say("The demo keeps its sample data out of the database in DATABASE_URL.");
     delete process.env.DATABASE_URL;
     const ownToken = !process.env.CACHEDECK_ADMIN_TOKEN;
-    const email = process.env.CACHEDECK_ADMIN_EMAIL || "demo@example.com";
-    const token = process.env.CACHEDECK_ADMIN_TOKEN || generateSecret();
+    const { email, token } = demoAdmin();
     Object.assign(process.env, { CACHEDECK_ADMIN_EMAIL: email, CACHEDECK_ADMIN_TOKEN: token });
 
-    const dataDir = options.dataDir ?? stack.use(await mkdtempDisposable(join(tmpdir(), "cachedeck-demo-"))).path;
+    // The sample servers are new each time, so data kept from an earlier demo would describe a fleet that is gone.
+    const { path: dataDir } = stack.use(await createTemporaryFolder(options.dataDir));
     const { installation, baseUrl, localUrl, serve } = await prepareConsole({ ...options, dataDir }, lifetime);
 
     // Ctrl-C must not wait for a download. The lab ends its servers when this process exits.
@@ -38,7 +43,7 @@ export function runDemo(options: DemoOptions, programs = BUILT_PROGRAMS): Promis
     await registerClusters(connectApi(localUrl, token), fleet.clusters);
     const link = await withStore(installation, ({ prisma }) => createSignInLink(prisma, baseUrl, email));
     say(`
-The demo is running. Ctrl-C stops it${options.dataDir ? "" : " and deletes its data"}.
+The demo is running. Ctrl-C stops it and deletes its data.
 
   Sign in (one-time link)  ${link}
   Mail inbox               ${fleet.inboxUrl}

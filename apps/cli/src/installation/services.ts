@@ -11,12 +11,12 @@ export function applicationName(service: string): string {
 export async function findRunningServices(databaseUrl: string): Promise<string[]> {
   const { rows } = await withClient(databaseUrl, (client) =>
     client.query<{ name: string }>(
-      `SELECT DISTINCT application_name AS name FROM pg_stat_activity
+      `SELECT DISTINCT split_part(application_name, '-', 2) AS name FROM pg_stat_activity
        WHERE datname = current_database() AND starts_with(application_name, $1) ORDER BY 1`,
       [PREFIX],
     ),
   );
-  return rows.map(({ name }) => name.slice(PREFIX.length));
+  return rows.map(({ name }) => name);
 }
 
 export async function requireStopped(databaseUrl: string): Promise<void> {

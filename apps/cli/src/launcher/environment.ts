@@ -1,5 +1,4 @@
-import { parseDuration } from "@cachedeck/core/time/duration";
-import { describeError } from "../terminal.ts";
+import { pollInterval } from "@cachedeck/core/fleet/poll-interval";
 
 /** Refuses settings that a service would only die of, before anything is started. */
 export function checkEnvironment(env: NodeJS.ProcessEnv): void {
@@ -12,9 +11,6 @@ export function checkEnvironment(env: NodeJS.ProcessEnv): void {
   if (!env.CACHEDECK_ADMIN_EMAIL && (env.CACHEDECK_ADMIN_PASSWORD || env.CACHEDECK_ADMIN_TOKEN)) {
     throw new Error("CACHEDECK_ADMIN_PASSWORD and CACHEDECK_ADMIN_TOKEN need CACHEDECK_ADMIN_EMAIL.");
   }
-  try {
-    if (env.CACHEDECK_POLL_INTERVAL) parseDuration(env.CACHEDECK_POLL_INTERVAL);
-  } catch (error) {
-    throw new Error(`CACHEDECK_POLL_INTERVAL: ${describeError(error)}`);
-  }
+  const { error } = pollInterval.safeParse(env.CACHEDECK_POLL_INTERVAL);
+  if (error) throw new Error(`CACHEDECK_POLL_INTERVAL: ${error.issues[0]?.message}`);
 }

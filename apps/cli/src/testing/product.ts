@@ -34,9 +34,10 @@ function invocation(
   args: string[],
   { env, command = BUILT_COMMAND, cwd, uid }: CommandOptions,
 ): Parameters<typeof spawn> {
-  const inherited = Object.entries(process.env).filter(([name]) => !OWN_SETTINGS.test(name));
+  const inherited = { ...process.env };
+  for (const name of Object.keys(inherited)) if (OWN_SETTINGS.test(name)) delete inherited[name];
   const [program = "", ...first] = command;
-  return [program, [...first, ...args], { cwd, uid, gid: uid, env: { ...Object.fromEntries(inherited), ...env } }];
+  return [program, [...first, ...args], { cwd, uid, gid: uid, env: { ...inherited, ...env } }];
 }
 
 /** Runs `cachedeck ARGS` to its end. */
