@@ -27,8 +27,8 @@ export async function connectProxysql(target: NodeTarget, options: ConnectOption
     throw new ProblemError({ ...error.problem, fix: `Check both. ${ADMIN_PORT_FIX}` }, { cause: error });
   });
   try {
-    // Without LIMIT 1 the admin port answers with its version instead.
-    const identity = await readValue(session, "SELECT @@version_comment LIMIT 1");
+    // Both of the ports name themselves only to this spelling.
+    const identity = await readValue(session, "select @@version_comment limit 1");
     if (!identity.includes("ProxySQL Admin")) throw new ProblemError(notAdminPort(target, identity));
     const statsOnly = (await readValue(session, "SELECT DATABASE()")) === "stats";
     if (statsOnly && !options.observeOnly) throw new ProblemError(STATS_ACCOUNT);

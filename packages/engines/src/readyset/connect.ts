@@ -62,8 +62,10 @@ class ReadysetConnection implements ProxyConnection {
     return this.#observeOnly ? { ...profile, writeBlock: OBSERVE_ONLY } : profile;
   }
 
-  poll(baseline: unknown, keep: ReadonlySet<string>): Promise<Poll<ProxyDelta>> {
-    return pollNode({ ...this.#node, id: this.#id }, baseline as Baseline | null, keep);
+  async poll(baseline: unknown, keep: ReadonlySet<string>): Promise<Poll<ProxyDelta>> {
+    const poll = await pollNode({ ...this.#node, id: this.#id }, baseline as Baseline | null, keep);
+    this.#node.inventory.variants = (poll.baseline as Baseline).variants;
+    return poll;
   }
 
   listRules(): Promise<ObservedRule[]> {

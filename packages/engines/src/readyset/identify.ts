@@ -10,14 +10,12 @@ export interface Explained {
 
 const SYSTEM_SCHEMAS = new Set(["information_schema", "performance_schema", "mysql", "sys", "readyset"]);
 const MAX_SCHEMAS = 100;
-const SCHEMA_LIST_TTL_MS = 60_000;
 
 /** Works out what no list shows: a query's id depends on the default schema, so trying each one finds it. */
 export class Identifier {
   readonly #server: Server;
   /** The most recent match first. */
   #schemas: string[];
-  #listedAtMs = -Infinity;
   #current: string | null;
   /** Statements sent so far, for callers that keep to a budget. */
   sent = 0;
@@ -61,8 +59,8 @@ export class Identifier {
   async findSchema(query: Listed): Promise<string | null> {
     const known = this.#schemas;
     const found = await this.#search(query, known);
-    if (found !== null || Date.now() - this.#listedAtMs < SCHEMA_LIST_TTL_MS) return found;
-    this.#listedAtMs = Date.now();
+    if (found !== null) return found;
+    this.sent++;
     const listed = (await rowsOrNull(this.#server.session, "SHOW DATABASES")) ?? [];
     const fresh = listed.flatMap(([name]) =>
       name && !SYSTEM_SCHEMAS.has(name) && !known.includes(name) ? [name] : [],

@@ -4,6 +4,7 @@ import type { Identifier } from "./identify.ts";
 import { type Cache, readCaches, refusalIn } from "./lists.ts";
 import { cacheName, type Mark, markOf } from "./mark.ts";
 import { rowsOrNull, type Server } from "./server.ts";
+import type { Variant } from "./variants.ts";
 
 /** Statements that one listing may spend on finding the schemas of other people's caches. */
 const SEARCH_BUDGET = 200;
@@ -14,6 +15,8 @@ export class Inventory {
   readonly #identifier: Identifier;
   readonly #installationId: string;
   #schemas = new Map<string, string | null>();
+  /** As the latest poll identified them. */
+  variants: ReadonlyMap<string, Variant> = new Map();
   /** Migration ids by cache name. */
   readonly building = new Map<string, string>();
   /** Why a build failed, by cache name. The node says so only once. */
@@ -48,7 +51,7 @@ export class Inventory {
     const limit = this.#identifier.sent + SEARCH_BUDGET;
     const schemas = new Map<string, string | null>();
     for (const cache of foreign) {
-      const known = this.#schemas.get(cache.id);
+      const known = this.variants.get(cache.id)?.schema ?? this.#schemas.get(cache.id);
       if (known !== undefined) schemas.set(cache.id, known);
       else if (this.#identifier.sent < limit) schemas.set(cache.id, await this.#identifier.findSchema(cache));
     }
@@ -64,7 +67,7 @@ export class Inventory {
     return {
       ref: cache.name,
       cacheId: mark?.cacheId ?? null,
-      digest: mark?.digest ?? cache.id,
+      digest: mark?.digest ?? this.variants.get(cache.id)?.digest ?? cache.id,
       schema,
       account: null,
       text: scrubText(cache.text),

@@ -42,9 +42,10 @@ export async function pollNode(
   const { server, identifier, installationId } = reader;
   const status = await readStatus(server.session);
   const caches = await readCaches(server);
+  // In this order, no deep id is seen before the shallow id that it is credited to.
   const proxied = [
-    ...(server.features.shallow ? await readProxied(server, "ttl") : []),
     ...(status.replicates ? await readProxied(server, "deep") : []),
+    ...(server.features.shallow ? await readProxied(server, "ttl") : []),
   ];
   const reading = await readTotals(server, proxied, caches);
   const atMs = Date.now();
@@ -54,9 +55,11 @@ export async function pollNode(
   const restarted = baseline !== null && !sameReader && hasRestarted(baseline, status.startedAtMs, reading);
   const previous = restarted ? null : baseline;
   const queries = [...caches, ...proxied];
+  // A new connection may have an account that can use more schemas.
+  const known = [...(previous?.variants ?? [])].filter(([, { schema }]) => sameReader || schema !== null);
   const variants = await identifyVariants(
-    previous?.variants ?? new Map(),
-    { queries, caches, keep },
+    known,
+    { queries, caches, keep, replicates: status.replicates },
     identifier,
     installationId,
   );

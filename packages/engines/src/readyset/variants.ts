@@ -16,6 +16,7 @@ interface Listing {
   queries: Listed[];
   caches: Cache[];
   keep: ReadonlySet<string>;
+  replicates: boolean;
 }
 
 /** Statements that one poll may spend on new queries. The rest wait for the next. */
@@ -26,8 +27,8 @@ const SEARCH_BUDGET = 300;
  * rewritten, so those are credited to the shallow id of the same statement, whose text is the application's.
  */
 export async function identifyVariants(
-  known: ReadonlyMap<string, Variant>,
-  { queries, caches, keep }: Listing,
+  known: Iterable<[string, Variant]>,
+  { queries, caches, keep, replicates }: Listing,
   identifier: Identifier,
   installationId: string,
 ): Promise<ReadonlyMap<string, Variant>> {
@@ -37,7 +38,6 @@ export async function identifyVariants(
     if (mark) variants.set(id, { digest: kind === "deep" ? mark.digest : id, schema: mark.schema });
   }
   const cached = new Set(caches.map(({ id }) => id));
-  const deepIds = new Set(queries.filter(({ id, kind }) => kind === "deep" && !variants.has(id)).map(({ id }) => id));
   const limit = identifier.sent + SEARCH_BUDGET;
   for (const query of queries.toSorted((a, b) => Number(a.kind === "deep") - Number(b.kind === "deep"))) {
     if (identifier.sent >= limit) break;
@@ -45,7 +45,7 @@ export async function identifyVariants(
       continue;
     const variant = { digest: query.id, schema: await identifier.findSchema(query) };
     variants.set(query.id, variant);
-    if (query.kind === "deep" || variant.schema === null || deepIds.size === 0) continue;
+    if (query.kind === "deep" || variant.schema === null || !replicates) continue;
     for (const { id } of await identifier.explainDeep(query.text)) if (!variants.has(id)) variants.set(id, variant);
   }
   return variants;
