@@ -1,0 +1,85 @@
+"use client";
+import type { QueryInfo } from "@cachedeck/api/queries/describe";
+import { DEFAULT_TTL_MS } from "@cachedeck/core/caches/cache";
+import { formatDuration } from "@cachedeck/core/time/duration";
+import { Ban } from "lucide-react";
+import type { ReactNode } from "react";
+import { Button, type ButtonLook } from "#ui/button.tsx";
+import { MenuGroup, MenuItem, MenuSeparator, SplitButton } from "#ui/menu.tsx";
+import { Tooltip } from "#ui/tooltip.tsx";
+import { useSetCache } from "./changes.ts";
+import { useCacheControls } from "./controls.ts";
+import { TTL_PRESETS, TtlForm } from "./ttl.tsx";
+import { NOT_PROXIED } from "./verdict.tsx";
+
+export const DEFAULT_TTL = formatDuration(DEFAULT_TTL_MS);
+
+/** A safe query is cached at once. One that needs caution goes by way of its reasons. */
+function useCreate(
+  query: QueryInfo,
+  onDone?: () => void,
+): ReturnType<typeof useSetCache> & { create(ttl: string): void } {
+  const { open } = useCacheControls();
+  const set = useSetCache("created", onDone);
+  return {
+    ...set,
+    create: (ttl) =>
+      query.verdict === "safe" ? set.mutate({ id: query.id, ttl }) : open({ kind: "caution", query, ttl }),
+  };
+}
+
+export function CreateButton({ query, size = "sm", variant }: { query: QueryInfo } & ButtonLook): ReactNode {
+  const { enabled, open } = useCacheControls();
+  const { create, isPending } = useCreate(query);
+  const [option] = query.options;
+  if (!enabled) return null;
+  if (!option || option.verdict === "unsafe") {
+    const why = option?.reasons.find(({ verdict }) => verdict === "unsafe")?.message ?? NOT_PROXIED;
+    return (
+      <Tooltip content={why}>
+        <Button
+          size={size}
+          variant="ghost"
+          aria-disabled
+          aria-description={why}
+          className="cursor-not-allowed! border-dashed border-line-strong! align-middle font-normal text-faint! hover:bg-transparent"
+        >
+          Create cache
+          <Ban className="ml-1 size-3!" />
+        </Button>
+      </Tooltip>
+    );
+  }
+  const menu = (
+    <>
+      <MenuGroup label={`Cache on ${option.product} for`}>
+        {TTL_PRESETS.map((ttl) => (
+          <MenuItem key={ttl} hint={ttl === DEFAULT_TTL && "Default"} onClick={() => create(ttl)}>
+            {ttl}
+          </MenuItem>
+        ))}
+        <MenuItem onClick={() => open({ kind: "custom-ttl", query })}>Custom TTL…</MenuItem>
+      </MenuGroup>
+      <MenuSeparator />
+      <MenuItem onClick={() => open({ kind: "settings", query })}>More options…</MenuItem>
+      {query.choice && <p className="max-w-60 px-2 pt-1 pb-1.5 text-xs text-faint">{query.choice}</p>}
+    </>
+  );
+  return (
+    <SplitButton
+      size={size}
+      variant={variant}
+      disabled={isPending}
+      menuLabel="Choose a TTL"
+      menu={menu}
+      onClick={() => create(DEFAULT_TTL)}
+    >
+      Create cache
+    </SplitButton>
+  );
+}
+
+export function CustomTtlForm({ query, onDone }: { query: QueryInfo; onDone: () => void }): ReactNode {
+  const { create, isPending, error } = useCreate(query, onDone);
+  return <TtlForm submitLabel="Create cache" busy={isPending} error={error} onChoose={create} />;
+}

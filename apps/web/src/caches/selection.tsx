@@ -1,0 +1,46 @@
+"use client";
+import type { QueryInfo } from "@cachedeck/api/queries/describe";
+import { type ReactNode, useCallback, useState } from "react";
+import { Checkbox } from "#ui/field.tsx";
+
+/** The most that one bulk call takes. */
+const MAX_SELECTED = 500;
+
+export interface Selection {
+  chosen: ReadonlyMap<number, QueryInfo>;
+  set: (queries: readonly QueryInfo[], selected: boolean) => void;
+}
+
+/** `current` holds the rows on hand, whose state replaces what it was when they were selected. */
+export function useSelection(current: readonly QueryInfo[]): Selection {
+  const [stored, setStored] = useState<ReadonlyMap<number, QueryInfo>>(new Map());
+  const set = useCallback((queries: readonly QueryInfo[], selected: boolean) => {
+    setStored((before) => {
+      const after = new Map(before);
+      for (const query of queries) {
+        if (!selected) after.delete(query.id);
+        else if (after.size < MAX_SELECTED) after.set(query.id, query);
+      }
+      return after;
+    });
+  }, []);
+  const chosen = new Map(stored);
+  if (stored.size > 0) for (const query of current) if (stored.has(query.id)) chosen.set(query.id, query);
+  return { chosen, set };
+}
+
+export function SelectAll({ selection, queries }: { selection: Selection; queries: readonly QueryInfo[] }): ReactNode {
+  const { chosen, set } = selection;
+  const all = chosen.size > 0 && chosen.size >= Math.min(queries.length, MAX_SELECTED);
+  return (
+    <Checkbox
+      hideLabel
+      label={queries.length > MAX_SELECTED ? `Select the first ${MAX_SELECTED}` : "Select all"}
+      checked={all}
+      ref={(input) => {
+        if (input) input.indeterminate = chosen.size > 0 && !all;
+      }}
+      onChange={(checked) => set(checked ? queries : [...chosen.values()], checked)}
+    />
+  );
+}
