@@ -43,6 +43,7 @@ function launcher(file: string): string {
   return `#!/bin/sh
 root=$(dirname "$0")
 export LD_LIBRARY_PATH="$root/usr/lib/$(uname -m)-linux-gnu:$root/lib/$(uname -m)-linux-gnu"
+export MARIADB_PLUGIN_DIR="$root/usr/lib/$(uname -m)-linux-gnu/libmariadb3/plugin"
 export LUA_PATH="$root/usr/share/sysbench/?.lua"
 exec "$root/${file}" "$@"
 `;

@@ -13,7 +13,7 @@ const SOURCES = {
   mailpit: { conda: "mailpit=1.30.1", file: "mailpit" },
   promtool: { conda: "prometheus=2.34.0", file: "promtool" },
   mariadbd: { packages: ["mariadb-server-core"], file: "usr/sbin/mariadbd" },
-  sysbench: { packages: ["sysbench"], file: "usr/bin/sysbench" },
+  sysbench: { packages: ["sysbench", "libmariadb3"], file: "usr/bin/sysbench" },
 } satisfies Record<string, Source>;
 
 /** The path of a program, which is downloaded into the user's cache the first time. */

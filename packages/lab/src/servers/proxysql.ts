@@ -1,6 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Address } from "@cachedeck/core/fleet/node";
+import { startProxysqlStandIn } from "../stand-in/proxysql/start.ts";
 import { createScratch, startChild } from "../system/child.ts";
 import { freePort, LOOPBACK } from "../system/ports.ts";
 import { APP_ACCOUNTS, type AppAccount, SHOP_SCHEMA } from "./accounts.ts";
@@ -44,8 +45,9 @@ export interface ProxysqlServer extends ProxyControls {
   admin<T = Row>(...statements: string[]): Promise<T[]>;
 }
 
-export async function startProxysql(options: ProxysqlOptions): Promise<ProxysqlServer> {
-  return startNode(options, await freeAddress(options.host), []);
+export async function startProxysql(options: ProxysqlOptions & { adminPort?: number }): Promise<ProxysqlServer> {
+  const { host, port } = await freeAddress(options.host);
+  return startNode(options, { host, port: options.adminPort ?? port }, []);
 }
 
 /** A native cluster, whose members copy each other's rules within about half a second. */
@@ -74,7 +76,8 @@ async function startNode(options: ProxysqlOptions, admin: Address, peers: Addres
     return runOfChild(await startChild(path, args, { cwd: scratch.path, probe }));
   }
 
-  const controls = await controlProxy(() => launchReal(program ?? "proxysql"), scratch);
+  const standIn = { admin, client, config, diskFile: join(scratch.path, "proxysql.db") };
+  const controls = await controlProxy(() => (program ? launchReal(program) : startProxysqlStandIn(standIn)), scratch);
   return Object.assign(controls, {
     real: program !== undefined,
     host: admin.host,

@@ -1,4 +1,5 @@
 import type { Address } from "@cachedeck/core/fleet/node";
+import { readysetStandIn } from "../stand-in/readyset/start.ts";
 import { createScratch, startChild } from "../system/child.ts";
 import { freePort, LOOPBACK } from "../system/ports.ts";
 import { APP_ACCOUNTS, type AppAccount, SHOP_SCHEMA } from "./accounts.ts";
@@ -33,7 +34,7 @@ export async function startReadyset(options: ReadysetOptions): Promise<ReadysetS
     throw new Error("The stand-in has shallow caches only. Set READYSET_BIN to run deep caches.");
   }
   const address = { host, port: await freePort(host) };
-  const metricsPort = await freePort(host);
+  const controllerPort = await freePort(host);
   const scratch = await createScratch("readyset");
   const accounts = Object.values(APP_ACCOUNTS);
   const urlFor = (account: AppAccount): string => mysqlUrl(address, APP_ACCOUNTS[account], SHOP_SCHEMA);
@@ -48,17 +49,22 @@ export async function startReadyset(options: ReadysetOptions): Promise<ReadysetS
     const args = [
       `--upstream-db-url=${backend.rootUrl}/${SHOP_SCHEMA}`,
       `--address=${host}:${address.port}`,
-      `--metrics-address=${host}:${metricsPort}`,
+      `--metrics-address=${host}:${await freePort(host)}`,
+      `--controller-address=${host}:${controllerPort}`,
+      `--replication-server-id=${address.port}`,
       `--allowed-users=${accounts.map(({ user, password }) => `${user}:${password}`).join(",")}`,
       `--storage-dir=${scratch.path}`,
       `--cache-mode=${mode}`,
       "--disable-telemetry",
+      "--no-color",
       ...(options.args ?? []),
     ];
-    return runOfChild(await startChild(path, args, { cwd: scratch.path, probe }));
+    // Readyset reads most options from the environment too, and refuses to start under NO_COLOR=1.
+    return runOfChild(await startChild(path, args, { cwd: scratch.path, env: {}, probe }));
   }
 
-  const controls = await controlProxy(() => launchReal(program ?? "readyset"), scratch);
+  const launchStandIn = readysetStandIn({ address, upstreamUrl: backend.rootUrl, accounts });
+  const controls = await controlProxy(program ? () => launchReal(program) : launchStandIn, scratch);
   return Object.assign(controls, {
     ...address,
     real: program !== undefined,

@@ -17,6 +17,7 @@ export interface Child {
 
 interface ChildOptions {
   cwd: string;
+  env?: NodeJS.ProcessEnv;
   /** Repeated until it stops throwing. */
   probe: () => Promise<unknown>;
 }
@@ -36,9 +37,9 @@ function afterOurExit(command: string, argument: string): () => void {
 }
 
 /** Starts a server that cannot outlive this process, and waits until it answers. */
-export async function startChild(program: string, args: string[], { cwd, probe }: ChildOptions): Promise<Child> {
+export async function startChild(program: string, args: string[], { cwd, env, probe }: ChildOptions): Promise<Child> {
   // Its own process group keeps Ctrl-C from reaching it before its clients have been stopped.
-  const child = spawn(program, args, { cwd, stdio: ["ignore", "pipe", "pipe"], detached: true });
+  const child = spawn(program, args, { cwd, env, stdio: ["ignore", "pipe", "pipe"], detached: true });
   await new Promise((resolve, reject) => child.once("spawn", resolve).once("error", reject));
   const pid = child.pid as number;
   const release = afterOurExit('kill -9 "$1"', String(pid));
