@@ -17,6 +17,8 @@ export interface Failure {
   fields?: FieldIssue[];
 }
 
+export const NOT_SIGNED_IN = { code: "UNAUTHORIZED", message: "Sign in, or send a valid API token." } as const;
+
 class InvalidInputError extends Error {
   readonly fields: FieldIssue[];
 
@@ -33,6 +35,12 @@ function wordIssue(issue: z.core.$ZodIssue): string {
   return /[.?]$/.test(text) ? text : `${text}.`;
 }
 
+const PROBLEM_STATUSES: Record<string, TRPCError["code"]> = {
+  "not-found": "NOT_FOUND",
+  conflict: "CONFLICT",
+  unavailable: "SERVICE_UNAVAILABLE",
+};
+
 const STORE_REFUSALS: Record<string, { code: TRPCError["code"]; message: string }> = {
   P2002: { code: "CONFLICT", message: "That name is already in use." },
   P2025: { code: "NOT_FOUND", message: "That does not exist, or has been removed." },
@@ -41,8 +49,9 @@ const STORE_REFUSALS: Record<string, { code: TRPCError["code"]; message: string 
 /** Gives the errors that a caller can act on their proper status. Anything else stays a 500. */
 export function classifyError(error: TRPCError): TRPCError {
   const { cause } = error;
-  if (cause instanceof ProblemError || cause instanceof RefusedError) {
-    return new TRPCError({ code: "UNPROCESSABLE_CONTENT", message: cause.message, cause });
+  if (cause instanceof RefusedError) return new TRPCError({ code: "UNPROCESSABLE_CONTENT", cause });
+  if (cause instanceof ProblemError) {
+    return new TRPCError({ code: PROBLEM_STATUSES[cause.problem.code] ?? "UNPROCESSABLE_CONTENT", cause });
   }
   if (error.code === "BAD_REQUEST" && cause instanceof z.ZodError) {
     return new TRPCError({ code: "BAD_REQUEST", cause: new InvalidInputError(cause.issues) });

@@ -2,13 +2,15 @@ import { hasRole, type Role } from "@cachedeck/core/access/role";
 import type { Store } from "@cachedeck/db/store";
 import { initTRPC, TRPCError } from "@trpc/server";
 import type { OpenApiMeta } from "trpc-to-openapi";
-import { classifyError, describeFailure } from "./errors.ts";
+import { classifyError, describeFailure, NOT_SIGNED_IN } from "./errors.ts";
 
 export interface Caller {
   /** The email address of the person who signed in, or who owns the token. */
   name: string;
   via: "web" | "rest" | "cli";
   role: Role;
+  /** When the token in use expires, if it does. */
+  expiresAt?: Date;
 }
 
 export interface Context {
@@ -26,13 +28,18 @@ const t = initTRPC
   .create({
     isDev: false,
     errorFormatter: ({ shape, error }) => ({ ...shape, ...describeFailure(error) }),
-    sse: { ping: { enabled: true, intervalMs: 10_000 }, client: { reconnectAfterInactivityMs: 30_000 } },
+    // A stream is authorised only as it opens, so it ends now and then to be checked again.
+    sse: {
+      maxDurationMs: 60_000,
+      ping: { enabled: true, intervalMs: 10_000 },
+      client: { reconnectAfterInactivityMs: 30_000 },
+    },
   });
 
 export const router = t.router;
 
 const authorised = t.procedure.use(async ({ ctx: { actor }, meta, next }) => {
-  if (!actor) throw new TRPCError({ code: "UNAUTHORIZED", message: "Sign in, or send a valid API token." });
+  if (!actor) throw new TRPCError(NOT_SIGNED_IN);
   const needed = meta?.role ?? "admin";
   if (!hasRole(actor.role, needed)) {
     throw new TRPCError({ code: "FORBIDDEN", message: `This needs the ${needed} role. Yours is ${actor.role}.` });

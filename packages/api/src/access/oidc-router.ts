@@ -1,0 +1,84 @@
+import { recordEvent } from "@cachedeck/db/events";
+import { TRPCError } from "@trpc/server";
+import { z } from "zod";
+import { adminProcedure, router } from "../trpc.ts";
+import { label } from "./fields.ts";
+import { OIDC_PROVIDER, OIDC_SETTING, oidcSettings, proveIssuer, readOidc } from "./oidc.ts";
+
+const tags = ["Team"];
+const path = "/settings/oidc";
+
+const wanted = z.object({
+  name: label.describe("Shown on the sign-in button."),
+  issuer: z
+    .string()
+    .trim()
+    .max(500)
+    .regex(
+      /^(https:\/\/[^\s@?#]+|http:\/\/(localhost|127\.0\.0\.1)(:\d+)?(\/[^\s?#]*)?)$/,
+      "Write an https:// address.",
+    ),
+  clientId: z.string().trim().min(1, "This is required.").max(500),
+  clientSecret: z.string().min(1).max(2000).optional().describe("Leave it out to keep the stored one."),
+  domains: z
+    .array(z.string().trim().toLowerCase().regex(z.regexes.domain, "Write a domain, such as example.com."))
+    .max(50)
+    .default([])
+    .describe("People with a verified address at one of these join as viewers, uninvited."),
+});
+
+export const oidcRouter = router({
+  get: adminProcedure
+    .meta({ openapi: { method: "GET", path, summary: "Read the single sign-on settings", tags } })
+    .output(z.object({ provider: oidcSettings.nullable(), redirectUrl: z.string() }))
+    .query(async ({ ctx }) => ({
+      provider: await readOidc(ctx.store.prisma),
+      redirectUrl: `${ctx.baseUrl}/api/auth/callback/${OIDC_PROVIDER}`,
+    })),
+
+  set: adminProcedure
+    .meta({ openapi: { method: "PUT", path, summary: "Set up single sign-on with OpenID Connect", tags } })
+    .input(wanted)
+    .output(z.void())
+    .mutation(async ({ ctx: { store, actor }, input: { clientSecret, ...after } }) => {
+      const stored = await readOidc(store.prisma);
+      // Neither a secret nor a subject id means anything at another issuer.
+      const kept = stored?.issuer === after.issuer ? stored : null;
+      const sealedClientSecret = clientSecret ? store.secrets.seal(clientSecret) : kept?.sealedClientSecret;
+      if (!sealedClientSecret)
+        throw new TRPCError({ code: "BAD_REQUEST", message: "A new issuer needs its client secret." });
+      await proveIssuer(after.issuer);
+      const value = { ...after, sealedClientSecret };
+      await store.prisma.$transaction(async (entities) => {
+        await entities.setting.upsert({
+          where: { key: OIDC_SETTING },
+          create: { key: OIDC_SETTING, value },
+          update: { value },
+        });
+        if (!kept) await entities.account.deleteMany({ where: { providerId: OIDC_PROVIDER } });
+        const before = stored && oidcSettings.parse(stored);
+        await recordEvent(entities, actor, {
+          kind: "access.oidc-set",
+          summary: `Set up single sign-on with ${after.name}`,
+          before,
+          after,
+        });
+      });
+    }),
+
+  remove: adminProcedure
+    .meta({ openapi: { method: "DELETE", path, summary: "Turn single sign-on off", tags } })
+    .output(z.void())
+    .mutation(({ ctx }) =>
+      ctx.store.prisma.$transaction(async (entities) => {
+        const { value } = await entities.setting.delete({ where: { key: OIDC_SETTING } });
+        await entities.account.deleteMany({ where: { providerId: OIDC_PROVIDER } });
+        const before = oidcSettings.parse(value);
+        await recordEvent(entities, ctx.actor, {
+          kind: "access.oidc-removed",
+          summary: "Turned single sign-on off",
+          before,
+        });
+      }),
+    ),
+});
