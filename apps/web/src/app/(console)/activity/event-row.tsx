@@ -1,0 +1,115 @@
+"use client";
+import { formatDuration } from "@cachedeck/core/time/duration";
+import clsx from "clsx";
+import { ArrowRight, Bell, ChevronRight, CircleDot, Layers, Server, Users, Zap } from "lucide-react";
+import Link from "next/link";
+import { type ReactNode, useState } from "react";
+import { useHref } from "#shell/cluster.tsx";
+import { formatClock } from "#time/format.ts";
+import { useTimeZone } from "#time/zone.tsx";
+import type { Outputs } from "#trpc/query-client.ts";
+import { Badge } from "#ui/badge.tsx";
+import { plural } from "#ui/format.ts";
+import { Facts } from "#ui/page.tsx";
+import { SqlBlock } from "#ui/sql-block.tsx";
+
+export type ActivityEvent = Outputs["activity"]["list"]["items"][number];
+
+export const SUBJECTS = [
+  { value: "cache", label: "Caches", Icon: Zap },
+  { value: "node", label: "Nodes", Icon: Server },
+  { value: "cluster", label: "Clusters", Icon: Layers },
+  { value: "alert", label: "Alerts", Icon: Bell },
+  { value: "access", label: "People and tokens", Icon: Users },
+];
+
+export const VIAS = [
+  { value: "web", label: "Console" },
+  { value: "rest", label: "REST" },
+  { value: "cli", label: "CLI" },
+  { value: "control", label: "Automatic" },
+] as const;
+
+export function EventRow({ event }: { event: ActivityEvent }): ReactNode {
+  const { timeZone } = useTimeZone();
+  const [open, setOpen] = useState(false);
+  const Icon = SUBJECTS.find(({ value }) => event.kind.startsWith(`${value}.`))?.Icon ?? CircleDot;
+  const via = VIAS.find(({ value }) => value === event.via)?.label;
+  return (
+    <li className="border-b">
+      <button
+        type="button"
+        aria-expanded={open}
+        onClick={() => setOpen(!open)}
+        className="flex h-9 w-full items-center gap-3 px-(--gutter) text-left -outline-offset-2 hover:bg-subtle"
+      >
+        <time dateTime={event.at} className="w-14 shrink-0 text-xs text-faint">
+          {formatClock(Date.parse(event.at), timeZone, true)}
+        </time>
+        <Icon className="text-faint" />
+        <span className="truncate">{event.summary}</span>
+        {event.statements.length > 0 && (
+          <Badge className="max-md:hidden">{plural(event.statements.length, "statement")}</Badge>
+        )}
+        <span className="flex-1" />
+        <span className="w-28 shrink-0 truncate text-muted max-xl:hidden">{event.cluster}</span>
+        <span className="w-44 shrink-0 truncate text-muted max-md:hidden">{event.actor}</span>
+        <span className="w-18 shrink-0 text-faint max-md:hidden">{via}</span>
+        <ChevronRight className={clsx("text-faint transition-transform", open && "rotate-90")} />
+      </button>
+      {open && <Details event={event} via={via} />}
+    </li>
+  );
+}
+
+function Details({ event, via }: { event: ActivityEvent; via: string | undefined }): ReactNode {
+  const href = useHref();
+  const { cluster, queryId, nodeId, statements } = event;
+  const link = (path: string, label: string): ReactNode => (
+    <Link href={href(path, { cluster })} className="link">
+      {label}
+    </Link>
+  );
+  return (
+    <div className="flex max-w-5xl flex-col gap-3 px-(--gutter) pt-2 pb-4 md:ml-23.5">
+      <Facts
+        items={[
+          ["What", event.summary],
+          ["Who", `${event.actor} (${via})`],
+          ["Cluster", cluster],
+          ["Query", cluster && queryId ? link(`/queries/${queryId}`, "Open the query") : null],
+          ["Node", cluster && nodeId ? link(`/fleet/${nodeId}`, "Open the node") : null],
+          ...changes(Object(event.before), Object(event.after)),
+        ]}
+      />
+      {statements.length > 0 && <SqlBlock label="statements" text={statements.join("\n")} />}
+    </div>
+  );
+}
+
+function changes(before: Record<string, unknown>, after: Record<string, unknown>): [string, ReactNode][] {
+  return Object.keys({ ...before, ...after }).map((field) => {
+    const [was, is] = [show(field, before[field]), show(field, after[field])];
+    return [
+      wordField(field),
+      <span key={field} className="flex flex-wrap items-center gap-x-2">
+        {was !== is && was && <del className="text-faint">{was}</del>}
+        {was !== is && was && is && <ArrowRight className="text-faint" />}
+        {is}
+      </span>,
+    ];
+  });
+}
+
+/** "observeOnly" reads "Observe only". */
+function wordField(field: string): string {
+  const words = field.replace(/Ms$/, "").replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`);
+  return words === "ttl" ? "TTL" : words.replace(/^./, (first) => first.toUpperCase());
+}
+
+function show(field: string, value: unknown): string | undefined {
+  if (value === null || (Array.isArray(value) && value.length === 0)) return "none";
+  if (Array.isArray(value)) return value.map((item) => show(field, item)).join(", ");
+  if (typeof value === "number" && field.endsWith("Ms")) return formatDuration(value);
+  return typeof value === "string" ? value : JSON.stringify(value);
+}

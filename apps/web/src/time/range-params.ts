@@ -1,0 +1,7 @@
+import { parseAsString } from "nuqs/server";
+
+/** The range in the address, as the API takes it: ISO 8601, "now" or "now-15m". */
+export const rangeParams = {
+  from: parseAsString.withDefault("now-15m"),
+  to: parseAsString.withDefault("now"),
+};

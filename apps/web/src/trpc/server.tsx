@@ -1,0 +1,52 @@
+import { appRouter } from "@cachedeck/api/root";
+import type { Context } from "@cachedeck/api/trpc";
+import { dehydrate, type FetchQueryOptions, HydrationBoundary } from "@tanstack/react-query";
+import { createTRPCOptionsProxy } from "@trpc/tanstack-react-query";
+import { headers } from "next/headers";
+import { redirect } from "next/navigation";
+import { cache, type ReactNode } from "react";
+import { getApi } from "#server/api.ts";
+import { createQueryClient, type Outputs } from "./query-client.ts";
+
+export const getContext = cache(async (): Promise<Context> => {
+  const requestHeaders = await headers();
+  return (await getApi()).createContext(requestHeaders);
+});
+
+/** Sends anyone who is not signed in to do so, and back here afterwards. */
+export async function requireSignIn(): Promise<void> {
+  if ((await getContext()).actor) return;
+  const next = (await headers()).get("x-path") ?? "/";
+  redirect(next === "/" ? "/sign-in" : `/sign-in?${new URLSearchParams({ next })}`);
+}
+
+const getQueryClient = cache(createQueryClient);
+
+export const trpc = createTRPCOptionsProxy({ router: appRouter, ctx: getContext, queryClient: getQueryClient });
+
+export type SearchParams = Promise<Record<string, string | string[] | undefined>>;
+
+/** The server's twin of `useCluster`. */
+export async function currentCluster(searchParams: SearchParams): Promise<Outputs["fleet"]["clusters"][number] | null> {
+  await requireSignIn();
+  const { cluster: name } = await searchParams;
+  const clusters = await getQueryClient().fetchQuery(trpc.fleet.clusters.queryOptions());
+  return clusters.find((cluster) => !name || cluster.name === name) ?? null;
+}
+
+interface PrefetchProps {
+  /** Results of `trpc.….queryOptions(input)`. One that fails is left for the browser to try and report. */
+  queries: { queryKey: readonly unknown[] }[];
+  children: ReactNode;
+}
+
+export async function Prefetch({ queries, children }: PrefetchProps): Promise<ReactNode> {
+  await requireSignIn();
+  const client = getQueryClient();
+  await Promise.all(queries.map((query) => client.prefetchQuery(query as FetchQueryOptions)));
+  const asked = new Set(queries.map(({ queryKey }) => client.getQueryCache().find({ queryKey })));
+  const state = dehydrate(client, {
+    shouldDehydrateQuery: (query) => asked.has(query) && query.state.status === "success",
+  });
+  return <HydrationBoundary state={state}>{children}</HydrationBoundary>;
+}

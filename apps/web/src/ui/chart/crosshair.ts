@@ -1,0 +1,29 @@
+import { useSyncExternalStore } from "react";
+
+export interface Crosshair {
+  x: number;
+  /** The chart under the pointer. */
+  chartId: string;
+}
+
+let current: Crosshair | null = null;
+const listeners = new Set<() => void>();
+
+function subscribe(listener: () => void): () => void {
+  listeners.add(listener);
+  return () => listeners.delete(listener);
+}
+
+export function setCrosshair(next: Crosshair | null): void {
+  current = next;
+  for (const listener of listeners) listener();
+}
+
+/** The one crosshair that all charts on a page share. */
+export function useCrosshair(): Crosshair | null {
+  return useSyncExternalStore(
+    subscribe,
+    () => current,
+    () => null,
+  );
+}

@@ -1,0 +1,23 @@
+"use client";
+import { type ReactNode, useMemo } from "react";
+import { formatDialect, mysql } from "sql-formatter";
+import { SqlBlock } from "./sql-block.tsx";
+
+const ONE_LINE_CHARACTERS = 80;
+
+function layOut(text: string): string {
+  if (text.length <= ONE_LINE_CHARACTERS) return text;
+  try {
+    const paramTypes = { positional: true, numbered: ["$" as const], custom: [{ regex: String.raw`\.\.\.` }] };
+    // The formatter gives every selected column a line, which for an ORM's query fills the screen.
+    return formatDialect(text, { dialect: mysql, paramTypes, expressionWidth: 80 }).replace(/,\n +/g, ", ");
+  } catch {
+    // It refuses text that was cut short.
+    return text;
+  }
+}
+
+/** A query laid out clause by clause. */
+export function FormattedSql({ text }: { text: string }): ReactNode {
+  return <SqlBlock text={useMemo(() => layOut(text), [text])} />;
+}

@@ -1,0 +1,124 @@
+"use client";
+import { Menu as Base } from "@base-ui/react/menu";
+import clsx from "clsx";
+import { Check, ChevronDown, Ellipsis } from "lucide-react";
+import Link from "next/link";
+import type { ReactElement, ReactNode } from "react";
+import { Button, type ButtonProps } from "./button.tsx";
+
+interface MenuProps {
+  trigger: ReactElement;
+  align?: "start" | "end";
+  children: ReactNode;
+}
+
+export function Menu({ trigger, align = "end", children }: MenuProps): ReactNode {
+  return (
+    <Base.Root>
+      <Base.Trigger render={trigger} />
+      <Base.Portal>
+        <Base.Positioner align={align} sideOffset={4} className="z-50">
+          <Base.Popup className="floating max-h-(--available-height) max-w-80 min-w-48 overflow-y-auto p-1">
+            {children}
+          </Base.Popup>
+        </Base.Positioner>
+      </Base.Portal>
+    </Base.Root>
+  );
+}
+
+/** The "…" at the end of a row. */
+export function RowMenu({ label, children }: { label: string; children: ReactNode }): ReactNode {
+  const trigger = (
+    <Button variant="ghost" size="sm" icon aria-label={label} className="align-middle">
+      <Ellipsis />
+    </Button>
+  );
+  return <Menu trigger={trigger}>{children}</Menu>;
+}
+
+interface MenuItemProps {
+  onClick?: () => void;
+  href?: string;
+  /** Quiet text at the right. */
+  hint?: ReactNode;
+  danger?: boolean;
+  disabled?: boolean;
+  children: ReactNode;
+}
+
+export function MenuItem({ href, hint, danger, children, ...rest }: MenuItemProps): ReactNode {
+  return (
+    <Base.Item
+      className={clsx("option", danger ? "text-danger" : "[&>svg]:text-faint")}
+      render={href ? <Link href={href} /> : undefined}
+      {...rest}
+    >
+      {children}
+      {hint && <span className="ml-auto pl-4 text-xs text-faint">{hint}</span>}
+    </Base.Item>
+  );
+}
+
+export function MenuGroup({ label, children }: { label: string; children: ReactNode }): ReactNode {
+  return (
+    <Base.Group>
+      <Base.GroupLabel className="truncate px-2 pt-1.5 pb-1 text-xs text-faint">{label}</Base.GroupLabel>
+      {children}
+    </Base.Group>
+  );
+}
+
+export interface Choice<Value extends string> {
+  value: Value;
+  label: ReactNode;
+}
+
+export interface ChoiceProps<Value extends string> {
+  options: readonly Choice<Value>[];
+  value: Value;
+  onChange: (value: Value) => void;
+}
+
+export function MenuChoice<Value extends string>({ options, value, onChange }: ChoiceProps<Value>): ReactNode {
+  return (
+    <Base.RadioGroup value={value} onValueChange={(next: Value) => onChange(next)}>
+      {options.map((option) => (
+        <Base.RadioItem key={option.value} value={option.value} closeOnClick className="option [&>svg]:text-faint">
+          {option.label}
+          <Base.RadioItemIndicator className="ml-auto pl-4">
+            <Check />
+          </Base.RadioItemIndicator>
+        </Base.RadioItem>
+      ))}
+    </Base.RadioGroup>
+  );
+}
+
+export function MenuSeparator(): ReactNode {
+  return <Base.Separator className="-mx-1 my-1 border-t" />;
+}
+
+type SplitButtonProps = ButtonProps & { menuLabel: string; menu: ReactNode };
+
+export function SplitButton({ menuLabel, menu, ...button }: SplitButtonProps): ReactNode {
+  const { variant, size, disabled, busy } = button;
+  const trigger = (
+    <Button
+      icon
+      variant={variant}
+      size={size}
+      disabled={disabled || busy}
+      aria-label={menuLabel}
+      className={clsx("-ml-px rounded-l-none", variant === "primary" && "border-l-white/25")}
+    >
+      <ChevronDown />
+    </Button>
+  );
+  return (
+    <span className="inline-flex align-middle">
+      <Button {...button} className="rounded-r-none focus-visible:z-1" />
+      <Menu trigger={trigger}>{menu}</Menu>
+    </span>
+  );
+}
