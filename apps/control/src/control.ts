@@ -1,4 +1,4 @@
-import { duration } from "@cachedeck/core/time/duration";
+import { pollInterval } from "@cachedeck/core/fleet/poll-interval";
 import { PROBE } from "@cachedeck/db/fleet/commands";
 import { readInstallationId } from "@cachedeck/db/installation";
 import { openStore } from "@cachedeck/db/store";
@@ -6,14 +6,13 @@ import type { Logger } from "pino";
 import { z } from "zod";
 import { shareClusters } from "./cluster/share.ts";
 import { probe } from "./fleet/probe.ts";
+import { deliverMail } from "./mail/deliver.ts";
 import type { Services } from "./services.ts";
 
 const settings = z.object({
   DATABASE_URL: z.string(),
   CACHEDECK_SECRET: z.string(),
-  CACHEDECK_POLL_INTERVAL: duration
-    .pipe(z.number().min(1000, "must be at least 1s").max(600_000, "must be at most 10m"))
-    .prefault("5s"),
+  CACHEDECK_POLL_INTERVAL: pollInterval,
 });
 
 /** Runs one control replica until `signal` is aborted. */
@@ -25,7 +24,7 @@ export async function runControl(env: NodeJS.ProcessEnv, log: Logger, signal: Ab
   try {
     const services: Services = { store, log, pollIntervalMs, installationId: await readInstallationId(store.prisma) };
     await store.jobs.answer(PROBE, (request) => probe(services, request));
-    await Promise.all([shareClusters(services, databaseUrl, signal)]);
+    await Promise.all([shareClusters(services, databaseUrl, signal), deliverMail(services, env, signal)]);
   } finally {
     await store.close();
   }

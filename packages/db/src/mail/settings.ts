@@ -1,0 +1,60 @@
+import { toJson } from "../json.ts";
+import type { Entities, Store } from "../store.ts";
+
+/** Saved on the Settings page. It takes the place of the environment's. */
+const SAVED = "mail";
+/** What the control services found in their environment, which a web server may not share. */
+const ENVIRONMENT = "mailEnvironment";
+
+export interface MailServer {
+  url: string;
+  from: string;
+}
+
+export interface MailStatus {
+  source: "settings" | "environment";
+  /** The address without its password. */
+  server: string;
+  from: string;
+}
+
+type Shown = Omit<MailStatus, "source">;
+
+function shown({ url, from }: MailServer): Shown {
+  const { protocol, username, host } = new URL(url);
+  return { server: `${protocol}//${username && `${username}@`}${host}`, from };
+}
+
+async function write(entities: Entities, key: string, value: object | null): Promise<void> {
+  if (!value) await entities.setting.deleteMany({ where: { key } });
+  else
+    await entities.setting.upsert({
+      where: { key },
+      create: { key, value: toJson(value) },
+      update: { value: toJson(value) },
+    });
+}
+
+async function read<Value>(entities: Entities, key: string): Promise<Value | undefined> {
+  return (await entities.setting.findUnique({ where: { key } }))?.value as Value | undefined;
+}
+
+export function saveMailServer({ prisma, secrets }: Store, server: MailServer | null): Promise<void> {
+  return write(prisma, SAVED, server && { ...shown(server), sealedUrl: secrets.seal(server.url) });
+}
+
+export function publishEnvironmentServer(entities: Entities, server: MailServer | null): Promise<void> {
+  return write(entities, ENVIRONMENT, server && shown(server));
+}
+
+export async function readSavedMailServer({ prisma, secrets }: Store): Promise<MailServer | null> {
+  const saved = await read<Shown & { sealedUrl: string }>(prisma, SAVED);
+  return saved ? { url: secrets.open(saved.sealedUrl), from: saved.from } : null;
+}
+
+/** `null` while no mail server is set. */
+export async function readMailStatus(entities: Entities): Promise<MailStatus | null> {
+  const saved = await read<Shown>(entities, SAVED);
+  const found = saved ?? (await read<Shown>(entities, ENVIRONMENT));
+  return found ? { source: saved ? "settings" : "environment", server: found.server, from: found.from } : null;
+}
