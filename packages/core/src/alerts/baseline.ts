@@ -24,7 +24,9 @@ const MIN_MEMORY_MS = 30 * 60_000;
 const MEMORY_TTLS = 4;
 /** A quiet cache remembers this many calls, however long ago they were. */
 const MIN_MEMORY_CALLS = 500;
-const SLOTS_PER_TTL = 12;
+const SLOTS_PER_TTL = 10;
+/** An expired entry is missed only when it is next asked for, so an echo trails its TTL. */
+const ECHO_TTLS = 1.5;
 
 export function addTally(older: Tally, newer: Tally, keep = 1): Tally {
   return {
@@ -42,9 +44,9 @@ export function learn(baseline: Tally, seen: Tally, ttlMs: number): Tally {
   return addTally(baseline, seen, 1 / (1 + Math.min(seen.spanMs / memoryMs, seen.calls / MIN_MEMORY_CALLS)));
 }
 
-/** The readings of about the last TTL, merged into a few slots, oldest first. */
+/** The readings of the last TTL and its echo, merged into a few slots, oldest first. */
 export function remember(recent: readonly Reading[], reading: Reading, ttlMs: number): Reading[] {
-  const slots = recent.filter(({ atMs }) => atMs > reading.atMs - ttlMs);
+  const slots = recent.filter(({ atMs }) => atMs > reading.atMs - ECHO_TTLS * ttlMs);
   const last = slots.at(-1);
   if (last && last.spanMs < ttlMs / SLOTS_PER_TTL) {
     slots[slots.length - 1] = {
@@ -82,16 +84,38 @@ export function expectation(baseline: Tally, recent: readonly Reading[], reading
     calls += slot.calls * share;
     entries += (slot.calls - slot.hits) * share;
   }
-  const callRate = (calls / spanMs) * 1000;
+  // A call can hit only thanks to the others.
+  const callRate = (Math.max(0, calls - 1) / spanMs) * 1000;
   if (baseline.hits === 0) return { ratio: 0, callRate };
 
   const usual = baseline.hits / baseline.calls;
   // A cache with no TTL keeps its entries through any lull.
   if (ttlMs === 0) return { ratio: usual, callRate };
-  const traffic = Math.min(1, callRate / (baseline.callRates / baseline.calls));
+  const traffic =
+    callRate * baseline.calls >= baseline.callRates ? 1 : (callRate * baseline.calls) / baseline.callRates;
   const atThisTraffic = traffic === 0 ? 0 : (usual * traffic) / (usual * traffic + 1 - usual);
   const usualEntries =
     ((baseline.calls - baseline.hits) / baseline.spanMs) * Math.min(ttlMs - reading.spanMs, baseline.spanMs);
   const fill = usualEntries > 0 ? Math.min(1, (entries + 1) / usualEntries) : 1;
   return { ratio: Math.min(atThisTraffic, usual * fill), callRate };
+}
+
+/**
+ * Entries that were stored together expire together, and their misses come again a TTL later. This counts the unusual
+ * misses from before `sinceMs` whose echo may fall between then and `nowMs`.
+ */
+export function echoOf(
+  baseline: Tally,
+  recent: readonly Reading[],
+  sinceMs: number,
+  nowMs: number,
+  ttlMs: number,
+): number {
+  const misses = baseline.calls - baseline.hits;
+  let echo = 0;
+  for (const { atMs, spanMs, calls, hits } of recent) {
+    if (atMs > sinceMs || atMs - spanMs > nowMs - ttlMs) break;
+    echo += Math.max(0, calls - hits - misses * Math.min(spanMs / baseline.spanMs, calls / baseline.calls));
+  }
+  return echo;
 }

@@ -1,4 +1,4 @@
-import { addTally, expectation, learn, NO_TALLY, type Reading, remember, type Tally } from "./baseline.ts";
+import { addTally, echoOf, expectation, learn, NO_TALLY, type Reading, remember, type Tally } from "./baseline.ts";
 
 /** A run of readings whose hits, taken together, stay under a line: a CUSUM that remembers how it got there. */
 interface Run {
@@ -96,8 +96,8 @@ function varianceOf(ratio: number): number {
 }
 
 /** Whether the lost hits are beyond chance, given how unevenly this cache's hits come and how young its baseline is. */
-function isBeyondChance({ weight, expectedHits, weightedHits }: Run, baseline: Tally): boolean {
-  const lost = expectedHits - weightedHits;
+function isBeyondChance({ weight, expectedHits, weightedHits }: Run, baseline: Tally, echo: number): boolean {
+  const lost = expectedHits - weightedHits - echo;
   const dispersion = Math.max(1, baseline.squaredError / Math.max(1, baseline.variance));
   const variance = dispersion * weight * varianceOf(expectedHits / weight) * (1 + weight / baseline.calls);
   return lost >= MIN_LOST_HITS && lost >= MIN_SIGMAS * Math.sqrt(variance);
@@ -134,7 +134,7 @@ function look(watch: Watch, recent: Reading[], reading: Reading, seen: Tally, ex
     return { ...watch, recent, baseline: learn(baseline, seen, ttlMs) };
   }
   // A surge of cold keys dilutes the ratio without taking a hit away. That can be a sag, but never a collapse.
-  const weight = Math.min(calls, Math.max(1, (baseline.callRates / baseline.calls / 1000) * spanMs));
+  const weight = Math.min(calls, 1 + (baseline.callRates / baseline.calls / 1000) * spanMs);
   const collapse = extend(
     watch.collapse,
     seen,
@@ -147,12 +147,14 @@ function look(watch: Watch, recent: Reading[], reading: Reading, seen: Tally, ex
   const sagLine = Math.max(expected - SAG.linePoints, expected * COLLAPSE.share);
   const sag = extend(watch.sag, seen, atMs, weight, calls && (hits / calls) * weight, expected, sagLine);
 
+  const isProven = (run: Run): boolean =>
+    isBeyondChance(run, baseline, echoOf(baseline, recent, run.sinceMs, atMs, ttlMs));
   let fallen: Run | null = null;
   if (collapse && collapse.lowMs >= COLLAPSE.lowMs && hits < expected * COLLAPSE.share * weight) {
-    if (isBeyondChance(collapse, baseline)) fallen = collapse;
+    if (isProven(collapse)) fallen = collapse;
   }
   if (!fallen && sag && sag.lowMs >= SAG.lowMs && hits < sagLine * calls) {
-    if (sag.expectedHits - sag.weightedHits >= SAG.points * sag.weight && isBeyondChance(sag, baseline)) fallen = sag;
+    if (sag.expectedHits - sag.weightedHits >= SAG.points * sag.weight && isProven(sag)) fallen = sag;
   }
   if (fallen)
     return { baseline, recent, collapse: null, sag: null, drop: dropOf(fallen, baseline), mending: null, spells };

@@ -51,8 +51,13 @@ export function cohortCache(classes: readonly KeyClass[], ttlMs: number, draws: 
     let misses = uniquePerSecond > 0 ? draws.poisson(uniquePerSecond * POLL_S) : 0;
     let meanHits = 0;
     for (const group of groups) {
-      const perKey = Math.max(1e-6, (callsPerSecond * group.share * POLL_S) / group.keys);
+      const perKey = (callsPerSecond * group.share * POLL_S) / group.keys;
       const expiring = group.stored[slot] ?? 0;
+      group.stored[slot] = 0;
+      if (perKey === 0) {
+        group.live -= expiring;
+        continue;
+      }
       // The chance of a call for a key that is absent all through the poll, and for one that expires during it.
       const absentChance = -Math.expm1(-perKey);
       const expiringChance = 1 - absentChance / perKey;

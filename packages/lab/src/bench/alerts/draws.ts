@@ -1,3 +1,5 @@
+import { Random } from "../../shop/random.ts";
+
 /** Seeded draws, exact for small means and by the normal approximation for large ones. */
 export interface Draws {
   uniform(): number;
@@ -10,14 +12,8 @@ const EXACT_BELOW = 12;
 const NORMALS = 1 << 16;
 
 export function createDraws(seed: number): Draws {
-  let state = Math.imul(seed, 0x9e3779b1);
-  /** Mulberry32. */
-  function uniform(): number {
-    state = (state + 0x6d2b79f5) | 0;
-    let mixed = Math.imul(state ^ (state >>> 15), state | 1);
-    mixed ^= mixed + Math.imul(mixed ^ (mixed >>> 7), mixed | 61);
-    return ((mixed ^ (mixed >>> 14)) >>> 0) / 2 ** 32;
-  }
+  const random = new Random(Math.imul(seed, 0x9e3779b1));
+  const uniform = (): number => random.fraction();
   // A run needs hundreds of millions of normal draws, so they are picked from a table.
   const normals = Float64Array.from(
     { length: NORMALS },

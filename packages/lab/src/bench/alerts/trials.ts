@@ -77,6 +77,6 @@ export function timeDetection(pattern: Pattern, { to, ageMs }: Fall, draws: Draw
 /** The calls that keep their keys also hit less, being fewer. */
 function spoiltShare(classes: readonly KeyClass[], ttlMs: number, to: number): number {
   let share = 0;
-  while ((1 - share) * steadyRatio(classes, USUAL.rate * (1 - share), ttlMs) > to) share += 0.001;
-  return share;
+  while (share < 1 && (1 - share) * steadyRatio(classes, USUAL.rate * (1 - share), ttlMs) > to) share += 0.001;
+  return Math.min(1, share);
 }
