@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { cp } from "node:fs/promises";
 import { join } from "node:path";
+import { monitoringGrants } from "@cachedeck/core/backend/grants";
 import type { Address } from "@cachedeck/core/fleet/node";
 import type { OnProgress } from "../install/cache.ts";
 import { type Child, createScratch, startChild } from "../system/child.ts";
@@ -99,7 +100,8 @@ export async function startMysql(options: MysqlOptions = {}): Promise<MysqlServe
 }
 
 function setupStatements(flavour: Flavour, root: Account, accounts: Account[]): string[] {
-  const monitor = MONITOR_ACCOUNT.user;
+  const product = flavour === "mariadb" ? "MariaDB" : "MySQL";
+  const documented = monitoringGrants({ product, user: MONITOR_ACCOUNT.user, manageQueryCache: true });
   return [
     "SET sql_log_bin = 0",
     // MariaDB starts with anonymous accounts, and with root open on 127.0.0.1 and under the host's name.
@@ -110,8 +112,6 @@ function setupStatements(flavour: Flavour, root: Account, accounts: Account[]): 
     `CREATE USER ${accounts.map(({ user, password }) => `${user} IDENTIFIED BY '${password}'`).join(", ")}`,
     `GRANT ALL ON *.* TO ${root.user} WITH GRANT OPTION`,
     `GRANT ALL ON \`${SHOP_SCHEMA}%\`.* TO ${Object.keys(APP_ACCOUNTS).join(", ")}`,
-    `GRANT SELECT ON performance_schema.* TO ${monitor}`,
-    `GRANT UPDATE ON performance_schema.setup_consumers TO ${monitor}`,
-    `GRANT PROCESS, ${flavour === "mariadb" ? "SLAVE MONITOR, RELOAD, SUPER" : "REPLICATION CLIENT"} ON *.* TO ${monitor}`,
+    ...documented.split("\n").filter((statement) => statement.startsWith("GRANT")),
   ];
 }

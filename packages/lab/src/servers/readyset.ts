@@ -60,7 +60,7 @@ export async function startReadyset(options: ReadysetOptions): Promise<ReadysetS
       ...(options.args ?? []),
     ];
     // Readyset reads most options from the environment too, and refuses to start under NO_COLOR=1.
-    return runOfChild(await startChild(path, args, { cwd: scratch.path, env: {}, probe }));
+    return runOfChild(await startChild(path, args, { cwd: scratch.path, env: {} as NodeJS.ProcessEnv, probe }));
   }
 
   const launchStandIn = readysetStandIn({ address, upstreamUrl: backend.rootUrl, accounts });

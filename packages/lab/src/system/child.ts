@@ -52,7 +52,7 @@ export async function startChild(program: string, args: string[], { cwd, env, pr
   }
   const gone = new AbortController();
   const exited = new Promise<void>((resolve) => {
-    child.once("exit", () => {
+    child.once("close", () => {
       release();
       gone.abort();
       resolve();

@@ -78,13 +78,17 @@ export class AdminFace implements Face {
     if (checksummed)
       return rowsAnswer(["table", "checksum"], [["MYSQL QUERY RULES", config.rulesChecksum(checksummed)]]);
 
+    if (/^(TRUNCATE (TABLE )?(STATS\.)?STATS_MYSQL_QUERY_DIGEST|SAVE MYSQL DIGEST TO DISK)$/.test(words)) {
+      const { size } = stats.digests;
+      stats.digests.clear();
+      return okAnswer(size);
+    }
+
     const move = readMove(words);
     if (move) config.copy(move.module, move.from, move.to);
     else if (words === "PROXYSQL FLUSH QUERY CACHE") cache.flush();
     else if (/^PROXYSQL READ(ONLY|WRITE)$/.test(words))
       config.setRuntimeVariable("admin-read_only", String(words.endsWith("ONLY")));
-    else if (/^(TRUNCATE (TABLE )?(STATS\.)?STATS_MYSQL_QUERY_DIGEST|SAVE MYSQL DIGEST TO DISK)$/.test(words))
-      stats.digests.clear();
     else return null;
     return okAnswer();
   }
@@ -116,7 +120,7 @@ export class AdminFace implements Face {
     switch (table) {
       case "stats_mysql_query_digest":
       case "stats_mysql_query_digest_reset":
-        return [...stats.digests.values()];
+        return [...stats.digests.values()].sort((a, b) => a.hostgroup - b.hostgroup);
       case "stats_mysql_query_rules":
         return config.rules.rules.map(({ row, hits }) => ({ rule_id: row.rule_id, hits }));
       case "stats_mysql_prepared_statements_info":

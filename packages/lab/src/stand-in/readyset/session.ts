@@ -53,7 +53,7 @@ export class ReadysetSession implements Conversation, Context {
     const shape = shapeOf(sql, this.upstream.schema);
     const cache = shape && !SKIP_HINT.test(sql) ? this.node.caches.byId.get(shape.id) : undefined;
     this.#cachingOff ||= UNSUPPORTED_SET.test(sql);
-    const key = `text\0${shape?.values.join("\0")}`;
+    const key = `text ${shape?.key}`;
     return this.#run(sql, shape, cache, key, (upstream) => upstream.query(this.node.backend, payload));
   }
 
@@ -72,13 +72,14 @@ export class ReadysetSession implements Conversation, Context {
   }
 
   async execute(payload: Buffer): Promise<Buffer> {
+    this.lastDestination = "unknown";
     const execution = this.upstream.readExecution(payload);
     const { id, sql } = execution.statement;
     const { shape = null, cached = false } = this.#statements.get(id) ?? {};
     const cache = shape && cached ? this.node.caches.byId.get(shape.id) : undefined;
     if (cached && cache === undefined)
       throw readysetError("Existing caches do not satisfy the given query parameters.");
-    const key = `binary\0${shape?.values.join("\0")}\0${execution.values.toString("latin1")}`;
+    const key = `binary ${shape?.key} ${execution.values.toString("latin1")}`;
     return this.#run(sql, shape, cache, key, (upstream) => upstream.execute(this.node.backend, execution));
   }
 
@@ -131,9 +132,8 @@ export class ReadysetSession implements Conversation, Context {
 
   #mayUse({ definition: { policy } }: ShallowCache): boolean {
     if (policy.transactions === "always") return true;
-    if (this.#cachingOff) return false;
-    const inTransaction = this.upstream.inTransaction || !this.upstream.autocommit;
-    return !inTransaction || (policy.transactions === "until write" && !this.#wrote);
+    if (this.#cachingOff || !this.upstream.autocommit) return false;
+    return !this.upstream.inTransaction || (policy.transactions === "until write" && !this.#wrote);
   }
 
   async #refresh(record: QueryRecord, cache: ShallowCache, key: string, send: Send): Promise<void> {

@@ -8,17 +8,17 @@ export interface Shape {
   text: string;
   /** With `?` for each value, for MySQL to check. A `$1` that the client wrote stays, and MySQL refuses it. */
   template: string;
-  /** The values, which with the id make an entry's key. */
-  values: string[];
+  /** With its values, as the key of an entry. */
+  key: string;
 }
 
 const TOKEN =
   /\/\*!\d*|\/\*.*?\*\/|\*\/|(?:--\s|#)[^\n]*|`(?:[^`]|``)*`|[xb]?'(?:[^'\\]|\\.|'')*'|"(?:[^"\\]|\\.|"")*"|(?<![\w`])\d*\.?\d+(?:e[+-]?\d+)?(?![\w$])|[\w$@\u0080-\uffff]+|->>?|<=>|[<>!]=|<>|\|\||\S/gis;
 const IGNORED = /^(\/\*|\*\/|--\s|#|;)/;
-const VALUE = /^(?:[xb]?'|"|(?:\d*\.?\d+(?:e[+-]?\d+)?|0x[\da-f]+|true|false|\?|\$\d+)$)/i;
+const VALUE = /^(?:[xb]?'|"|(?:\d*\.?\d+(?:e[+-]?\d+)?|0x[\da-f]+|true|false|null|\?|\$\d+)$)/i;
 
 const KEYWORDS = new Set(
-  `ALL AND AS ASC BETWEEN BY CASE CROSS DESC DISTINCT ELSE END EXISTS FOR FORCE FROM GROUP HAVING IN INDEX INNER INTERVAL
+  `ALL AND AS ASC BETWEEN BY CASE CROSS DESC DISTINCT ELSE END ESCAPE EXISTS FOR FORCE FROM GROUP HAVING IN INDEX INNER INTERVAL
    IS JOIN LEFT LIKE LIMIT NOT NULL OFFSET ON OR ORDER OUTER OVER PARTITION RIGHT SELECT SHARE THEN UNION UPDATE WHEN
    WHERE WITH`.split(/\s+/),
 );
@@ -28,13 +28,12 @@ export function shapeOf(sql: string, schema: string | null): Shape | null {
   if (!/^(?:\s|\(|\/\*.*?\*\/)*(?:SELECT|WITH)\b/is.test(sql)) return null;
   const tokens = (sql.match(TOKEN) ?? []).filter((token) => !IGNORED.test(token)).map(respell);
   if (tokens.join("").includes("...")) return null;
-  const values = tokens.filter((token) => VALUE.test(token));
   const collapsed = collapseLists(tokens);
   let count = 0;
   const text = print(collapsed, () => `$${++count}`);
   const hash = createHash("sha256").update(`${schema}\0${text}`).digest().readBigUInt64BE();
   const template = print(collapsed, (value) => (value.startsWith("$") ? value : "?"));
-  return { id: `q_${hash.toString(16)}`, text, template, values };
+  return { id: `q_${hash.toString(16)}`, text, template, key: tokens.join(" ") };
 }
 
 function respell(token: string, index: number, tokens: string[]): string {
@@ -62,7 +61,8 @@ function print(tokens: string[], placeholder: (value: string) => string): string
       const isCall = token === "(" && /^\w+$/.test(previous) && !KEYWORDS.has(previous);
       const followsSign = previous === "-" && !isOperand(tokens[index - 2]);
       const joined = isCall || followsSign || /^[(.]$/.test(previous) || /^[),.]$/.test(token);
-      return `${joined ? "" : " "}${VALUE.test(token) ? placeholder(token) : token}`;
+      const isValue = VALUE.test(token) && !/^(IS|NOT|ESCAPE|DATE)$/i.test(previous);
+      return `${joined ? "" : " "}${isValue ? placeholder(token) : token}`;
     })
     .join("");
 }
