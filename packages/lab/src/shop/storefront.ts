@@ -20,7 +20,7 @@ export const STOREFRONT: Activity[] = [
     () => [daysAgo(2)],
   ),
   single(
-    7,
+    4,
     "top-rated",
     `SELECT p.id, p.name, AVG(r.rating) AS rating, COUNT(*) AS review_count FROM products p
      JOIN reviews r ON r.product_id = p.id WHERE p.category_id = ? GROUP BY p.id, p.name
@@ -36,7 +36,7 @@ export const STOREFRONT: Activity[] = [
     (random) => [random.hot(products)],
   ),
   single(
-    2,
+    1,
     "category-menu",
     `SELECT c.id, c.name, COUNT(p.id) AS product_count FROM categories c LEFT JOIN products p
      ON p.category_id = c.id AND p.active = 1 GROUP BY c.id, c.name, c.position ORDER BY c.position`,
@@ -69,7 +69,7 @@ export const STOREFRONT: Activity[] = [
     (random) => [random.hot(categories)],
   ),
   single(
-    14,
+    20,
     "product-page",
     `SELECT p.id, p.name, p.description, p.price, b.name AS brand FROM products p JOIN brands b ON b.id = p.brand_id
      WHERE p.id = ?`,
@@ -88,9 +88,9 @@ export const STOREFRONT: Activity[] = [
      ORDER BY r.created_at DESC LIMIT 5`,
     (random) => [random.popular(products)],
   ),
-  single(12, "settings", "SELECT name, value FROM settings WHERE autoload = 1"),
+  single(14, "settings", "SELECT name, value FROM settings WHERE autoload = 1"),
   single(2, "content-page", "SELECT title, body FROM pages WHERE slug = ?", (random) => [random.pick(PAGES)]),
-  single(5, "stock-level", "SELECT on_hand, reserved FROM inventory WHERE product_id = ?", (random) => [
+  single(8, "stock-level", "SELECT on_hand, reserved FROM inventory WHERE product_id = ?", (random) => [
     random.scattered(products),
   ]),
   single(2, "product-by-sku", "SELECT id, name, price FROM products WHERE sku = ?", (random) => [

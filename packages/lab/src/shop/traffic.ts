@@ -50,6 +50,7 @@ export function startTraffic(options: TrafficOptions): Traffic {
   const { qps = 150, seed = 1, limit = Number.POSITIVE_INFINITY } = options;
   if (!(qps > 0 && qps <= 100_000))
     throw new Error(`The rate must be above 0 and at most 100,000 calls/s, not ${qps}.`);
+  if (!(limit >= 0)) throw new Error(`The limit must be a number of calls, not ${limit}.`);
   const activities = chooseActivities(options);
   const lanes = [...new Set(activities.flatMap((activity) => activity.lanes))];
   const random = new Random(seed);

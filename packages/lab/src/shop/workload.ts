@@ -76,7 +76,7 @@ const BACKOFFICE: Activity[] = [
     () => [daysAgo(30)],
   ),
   single(
-    0.4,
+    0.2,
     "revenue-by-country",
     `SELECT c.country, SUM(o.total) AS revenue FROM orders o JOIN customers c ON c.id = o.customer_id
      WHERE o.created_at >= ? GROUP BY c.country ORDER BY revenue DESC`,
@@ -113,13 +113,13 @@ const BACKOFFICE: Activity[] = [
 /** The phone app's API. It only reads, mostly through prepared statements, which ProxySQL does not cache. */
 const MOBILE: Activity[] = [
   prepared(
-    5,
+    3,
     "app-trending",
     `SELECT p.id, p.name, COUNT(*) AS order_count FROM products p JOIN order_items oi ON oi.product_id = p.id
      WHERE p.category_id = ? GROUP BY p.id, p.name ORDER BY order_count DESC LIMIT 10`,
     (random) => [random.hot(categories)],
   ),
-  prepared(6, "app-product", "SELECT name, description, price FROM products WHERE id = ?", (random) => [
+  prepared(9, "app-product", "SELECT name, description, price FROM products WHERE id = ?", (random) => [
     random.popular(products),
   ]),
   prepared(

@@ -61,6 +61,8 @@ export class AdminFace implements Face {
   }
 
   #answer(sql: string, isAdmin: boolean): Buffer {
+    // The MySQL 8.4 client opens with this and expects it to fail. SQLite would take it for a parameter.
+    if (sql === "select $$") throw new SqlError(1064, "42000", "You have an error in your SQL syntax");
     const words = sql
       .replace(/\s+/g, " ")
       .replace(/^ |[ ;]+$/g, "")
