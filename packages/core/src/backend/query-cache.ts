@@ -7,6 +7,8 @@ const POOR_HIT_RATIO = 0.1;
 const GOOD_HIT_RATIO = 0.3;
 /** The saving is an estimate, so it has to beat the measured wait by this factor. */
 const CLEAR_MARGIN = 2;
+/** An uncontended lock is timed at about 0.1 µs a select, and a contended one at tens. */
+const CONTENDED_US = 5;
 
 /** Judges the server's own query cache from a period's summed counters and the latest gauges. */
 export function judgeQueryCache(counters: NodeCounters, gauges: NodeGauges): Finding<QueryCacheVerdict> {
@@ -22,40 +24,39 @@ export function judgeQueryCache(counters: NodeCounters, gauges: NodeGauges): Fin
 
   const hits = Math.min(counters.hits ?? 0, selects);
   const hitRatio = hits / selects;
-  const balance = weighLock(counters, hits, selects);
+  const waitedUs = counters.cacheLockWaitUs === undefined ? null : counters.cacheLockWaitUs / selects;
+  const savedUs = estimateSavingUs(counters, hits, selects);
   const evidence = [
     `It answered ${figure(100 * hitRatio)}% of ${selects.toLocaleString("en")} selects.`,
     `It stored ${figure(cacheStores)} results; writes dropped ${figure(cacheInvalidations)} and lack of memory ${figure(cacheEvictions)}.`,
-    balance === null
+    ...(savedUs === null ? [] : [`Its hits saved about ${figure(savedUs)} µs per select.`]),
+    waitedUs === null
       ? "Time spent waiting for its lock is not measured, so contention may be hiding here."
-      : `Per select, hits saved about ${figure(balance.savedUs)} µs and waiting for its lock cost ${figure(balance.waitedUs)} µs.`,
+      : `Waiting for its lock cost ${figure(waitedUs)} µs per select.`,
   ];
+  const payoff = savedUs !== null && waitedUs !== null && waitedUs >= CONTENDED_US ? savedUs / waitedUs : Infinity;
   const remedy =
     cacheEvictions > cacheInvalidations
       ? "Most entries are lost to lack of memory, so a larger cache may help."
       : "Consider DEMAND mode, or switch it off and cache in a proxy.";
 
-  if (balance !== null && balance.waitedUs > balance.savedUs) {
+  if (payoff < 1) {
     const message = "Selects wait longer for the cache's lock than its hits save. Switch it off and cache in a proxy.";
     return { verdict: "hurting", message, evidence };
   }
   if (hitRatio < POOR_HIT_RATIO) {
     return { verdict: "hurting", message: `Few selects hit, yet reads and writes pay for it. ${remedy}`, evidence };
   }
-  if (hitRatio < GOOD_HIT_RATIO || (balance !== null && balance.savedUs < CLEAR_MARGIN * balance.waitedUs)) {
+  if (hitRatio < GOOD_HIT_RATIO || payoff < CLEAR_MARGIN) {
     return { verdict: "marginal", message: `The query cache makes little difference. ${remedy}`, evidence };
   }
   return { verdict: "helping", message: "The query cache answers enough selects to pay for itself.", evidence };
 }
 
-/** Takes each hit to have saved what an average miss costs, apart from its wait for the lock. */
-function weighLock(
-  { cacheLockWaitUs, selectTimeUs }: NodeCounters,
-  hits: number,
-  selects: number,
-): { savedUs: number; waitedUs: number } | null {
-  if (cacheLockWaitUs === undefined || selectTimeUs === undefined) return null;
-  const waitedUs = cacheLockWaitUs / selects;
-  const missUs = Math.max(0, selectTimeUs / Math.max(1, selects - hits) - waitedUs);
-  return { savedUs: (missUs * hits) / selects, waitedUs };
+/** Per select. Takes each hit to have saved what an average miss costs, apart from its wait for the lock. */
+function estimateSavingUs(counters: NodeCounters, hits: number, selects: number): number | null {
+  const { selectTimeUs: missTimeUs, cacheLockWaitUs = 0 } = counters;
+  if (missTimeUs === undefined || hits === selects) return null;
+  const missUs = Math.max(0, missTimeUs / (selects - hits) - cacheLockWaitUs / selects);
+  return (missUs * hits) / selects;
 }

@@ -1,7 +1,7 @@
 import { wordSet } from "../sql/keywords.ts";
 import { isCode, isName, nameOf, type Token } from "../sql/lexer.ts";
 import { trustedTokens } from "../sql/scrub.ts";
-import { findTables, qualifiedName } from "../sql/tables.ts";
+import { findTables, isHiddenTable, qualifiedName } from "../sql/tables.ts";
 import { isWriteVerb, MAX_STATEMENT_LENGTH } from "./statement.ts";
 
 /** What an account has ever been seen to do. Plain JSON. Tables are named as in `StatementFacts`. */
@@ -65,7 +65,7 @@ function observeCode(conduct: AccountConduct, code: Token[], schema: string | nu
   if (!writes) return verb === "set" ? observeSettings(conduct, code, words) : conduct;
 
   const known = withNames(conduct, "writtenTables", targets);
-  const unlisted = targets.length === 0 || known.writtenTables.length >= MAX_LISTED;
+  const unlisted = targets.length === 0 || targets.some(isHiddenTable) || known.writtenTables.length >= MAX_LISTED;
   return unlisted ? withFlag(known, "writesAnywhere") : known;
 }
 

@@ -1,6 +1,7 @@
 import { isName, nameOf, type Token } from "../sql/lexer.ts";
 import { FUNCTION_HAZARDS, type FunctionHazard, isHarmlessFunction } from "./functions.ts";
 import { listNames, reason } from "./reasons.ts";
+import { lostOperatorBetween } from "./syntax.ts";
 import type { Reason } from "./verdict.ts";
 
 type Hazard = FunctionHazard | "locking-read" | "unknown-function";
@@ -73,17 +74,19 @@ function inspectCall(code: readonly Token[], index: number, closers: ReadonlyMap
   }
   if (!isName(token)) return null;
   const before = code[index - 1]?.syntax;
-  if (before === ".") return ["unknown-function", `${nameOf(token)}()`];
+  const unknown: Finding | null = lostOperatorBetween(token, code[index + 1])
+    ? null
+    : ["unknown-function", `${nameOf(token)}()`];
+  if (before === ".") return unknown;
 
   const name = nameOf(token).toLowerCase();
   const closer = closers.get(index + 1) ?? code.length;
   const hazard = name === "unix_timestamp" && closer === index + 2 ? "time-dependent" : FUNCTION_HAZARDS.get(name);
   if (hazard !== undefined) return [hazard, `${name.toUpperCase()}()`];
 
-  const isTypeOrAlias = before === "as" || before === ")";
+  const isTypeOrAlias = before === "as";
   const isCommonTable = code[closer + 1]?.syntax === "as" && code[closer + 2]?.syntax === "(";
-  if (isHarmlessFunction(name) || isTypeOrAlias || isCommonTable || token.kind === "keyword") return null;
-  return ["unknown-function", `${nameOf(token)}()`];
+  return isHarmlessFunction(name) || isTypeOrAlias || isCommonTable || token.kind === "keyword" ? null : unknown;
 }
 
 function pairParentheses(code: readonly Token[]): Map<number, number> {

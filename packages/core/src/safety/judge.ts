@@ -1,4 +1,5 @@
 import type { CacheKind, CacheTraits } from "../caches/rule.ts";
+import { isHiddenTable } from "../sql/tables.ts";
 import { type AccountConduct, NO_CONDUCT, OBSERVED_STATEMENTS } from "./conduct.ts";
 import { listNames, reason } from "./reasons.ts";
 import type { StatementFacts } from "./statement.ts";
@@ -41,7 +42,8 @@ export function judgeVariant(evidence: VariantEvidence): Reason[] {
 
 function judgeTransactions({ tables }: StatementFacts, conduct: AccountConduct, seenInTransaction: boolean): Reason[] {
   const reasons: Reason[] = [];
-  const written = tables.filter((table) => conduct.writtenTables.includes(table));
+  const { writtenTables } = conduct;
+  const written = tables.some(isHiddenTable) ? writtenTables : tables.filter((table) => writtenTables.includes(table));
   if (written.length > 0 || (conduct.writesAnywhere && tables.length > 0)) {
     const writes = written.length > 0 ? `writes ${listNames(written)}` : `may write ${listNames(tables)}`;
     if (seenInTransaction) {

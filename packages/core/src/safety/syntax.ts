@@ -38,8 +38,14 @@ export function findSyntaxFault(code: readonly Token[]): string | null {
     const isPlainName = token.kind === "quoted" || (token.kind === "word" && !NAME_LIKE.has(token.text.toLowerCase()));
     namesInARow = isPlainName ? namesInARow + 1 : 0;
     if (namesInARow > 2) return "a keyword is missing or mistyped";
+    if (lostOperatorBetween(token, next)) namesInARow = 0;
   }
   return depth > 0 ? "a parenthesis is never closed" : null;
+}
+
+/** ProxySQL drops the operator of `a - b` and leaves both spaces. It never prints two otherwise. */
+export function lostOperatorBetween(token: Token, next: Token | undefined): boolean {
+  return next?.start === token.start + token.text.length + 2;
 }
 
 function canFollow(syntax: string, next: Token | undefined): boolean {

@@ -97,7 +97,7 @@ function readToken(text: string, at: number, previous: Token | undefined): Token
     case ".":
       if (text.startsWith("...", at)) return token("placeholder", text, at, at + 3);
       // ProxySQL prints .5 as `.?`.
-      if (next === "?") return token("placeholder", text, at, at + 2);
+      if (next === "?" && !isValue(previous) && !isName(previous)) return token("placeholder", text, at, at + 2);
       if (!isDigit(text.charCodeAt(at + 1)) || isName(previous)) return symbol(text, at, at + 1);
       return token("number", text, at, matchEnd(NUMBER, text, at));
     case "@":

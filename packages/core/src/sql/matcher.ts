@@ -85,7 +85,7 @@ function keyOf(schema: string | null, parts: readonly Part[]): string {
 
 /** ProxySQL prints `report 2024` as `report ?`. */
 function maskNumbers(name: string): string {
-  return name.includes(" ") ? name.replaceAll(/(?<= )\d+(?!\w)/g, "?") : name;
+  return /\W/.test(name) ? name.replaceAll(/\b\d+\b/g, "?") : name;
 }
 
 function agreesOnNames(candidate: Candidate, parts: readonly Part[]): boolean {

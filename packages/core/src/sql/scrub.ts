@@ -1,13 +1,15 @@
 import { isExecutableOpener, type Token, tokenize } from "./lexer.ts";
 
 /** ProxySQL also replaces a number that stands alone inside backticks, as in `report ?`. */
-const NUMBER_IN_NAME = /^[^?]*[^\w?`]\?(?:[^\w?][^?]*)?`$/;
+const NUMBER_IN_NAME = /^[^?]*[^\w?]\?(?:[^\w?][^?]*)?`$/;
+/** What comes before the sizes in a cast, which Readyset needs back unchanged. */
+const TYPE_SIZE = /\bAS (?:DECIMAL|CHAR|BINARY|DATETIME|TIME)\((?:\d+,)?$/;
 
 /**
  * A quote inside backticks puts ProxySQL's scanner out of step: from there on it hides the code and prints the
  * strings. All that shows is a `?` inside the name.
  */
-export function isGarbled(token: Token): boolean {
+function isGarbled(token: Token): boolean {
   return token.kind === "quoted" && token.text.includes("?") && (token.unclosed || !NUMBER_IN_NAME.test(token.text));
 }
 
@@ -25,7 +27,8 @@ export function trustedTokens(text: string): Token[] {
 export function scrubText(text: string): string {
   let scrubbed = "";
   for (const token of trustedTokens(text)) {
-    if (token.kind === "string" || token.kind === "number") scrubbed += "?";
+    const isData = token.kind === "number" && !TYPE_SIZE.test(text.slice(Math.max(0, token.start - 20), token.start));
+    if (token.kind === "string" || isData) scrubbed += "?";
     else if (token.kind === "comment" && token.text !== "*/" && !isExecutableOpener(token)) scrubbed += " ";
     else scrubbed += token.text;
   }

@@ -12,8 +12,8 @@ export interface Part {
 }
 
 /**
- * What is left of a statement once everything that some engine forgets or rewrites is taken out: values and their
- * signs, list lengths, comments, quoting, optional words, synonyms, and letter case except in table names.
+ * What is left of a statement once everything that some engine forgets or rewrites is taken out: values, plus and
+ * minus, list lengths, comments, quoting, optional words, synonyms, and letter case except in table names.
  */
 export function shapeOf(text: string): Part[] {
   const code = readCode(text);
@@ -39,6 +39,8 @@ function syntax(text: string): Part {
 }
 
 function isOptional({ syntax }: Token, next: Token | undefined): boolean {
+  // ProxySQL drops most of these: `qty + 1` and `qty - 1` are both `qty ?`, and `a - b` is `a  b`.
+  if (syntax === "+" || syntax === "-") return true;
   if (syntax === "as") return next?.kind !== "placeholder";
   return syntax === "asc" || ((syntax === "inner" || syntax === "outer") && next?.syntax === "join");
 }
@@ -56,7 +58,7 @@ function namePart(token: Token, previous: Token | undefined, next: Token | undef
   const qualified = previous?.syntax === "." || next?.syntax === ".";
   if (token.kind !== "quoted") return { text: qualified ? name : (SYNONYMS.get(name) ?? name), form: "bare" };
   // The column `null` is not the keyword, and `?` is not a value.
-  const passesForSyntax = (!qualified && RESERVED.has(name)) || !/^[\w$\u0080-\uffff]/.test(name);
+  const passesForSyntax = (!qualified && RESERVED.has(name)) || !/^(?:[\w$\u0080-\uffff]|\?.)/.test(name);
   return { text: passesForSyntax ? `\`${name}` : name, form: "quoted" };
 }
 
@@ -72,8 +74,6 @@ function addVariable(parts: Part[], { text }: Token, next: Token | undefined): v
 }
 
 function addValue(parts: Part[], value: string): void {
-  // ProxySQL prints both `qty + 1` and `qty - 1` as `qty ?`.
-  while (endsWith(parts, "+") || endsWith(parts, "-")) parts.pop();
   if (endsWith(parts, ONE_VALUE, ",") || endsWith(parts, MANY_VALUES, ",")) parts.splice(-2, 2, syntax(MANY_VALUES));
   else if (value === MANY_VALUES && endsWith(parts, ")", ",")) parts.pop();
   else parts.push(syntax(value));

@@ -39,7 +39,7 @@ export const KEYWORD_TABLES = wordSet(`
   account action admin attribute authors backup block cache chain channel client code comment component connection
   context contributors data date day definition description directory engine engines errors event events export fields
   file filter format hash history host hosts import indexes instance language level list locks log logs master member
-  month name names network organization owner package page parser password path period phase plugin plugins point port
+  month name names network options organization owner package page parser password path period phase plugin plugins point port
   privileges process profile profiles proxy query reference relay resource role schedule sequence server session share
   snapshot source statement status storage stream subject tables text ties time transaction triggers type types url
   user value variables view warnings week work year zone

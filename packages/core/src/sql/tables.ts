@@ -31,7 +31,7 @@ export function findTables(code: readonly Token[]): TableReference[] {
     const token = code[index] as Token;
     const next = code[index + 1];
     const { syntax } = token;
-    if (expected && isName(token) && syntax !== "lateral") {
+    if (expected && (isName(token) || token.text === "?") && syntax !== "lateral") {
       expected = false;
       const qualified = code[index + 2];
       if (next?.syntax === "." && qualified !== undefined) {
@@ -67,6 +67,11 @@ export function findTables(code: readonly Token[]): TableReference[] {
     }
   }
   return references;
+}
+
+/** ProxySQL takes a name in double quotes, as ANSI_QUOTES allows, for a string. It could be any table. */
+export function isHiddenTable(qualified: string): boolean {
+  return qualified.endsWith(".?");
 }
 
 /** `schema.table` in lower case, so that two spellings of a table always compare equal. */

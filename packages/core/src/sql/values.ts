@@ -46,5 +46,6 @@ function prefixLength(before: readonly Token[], spaced: boolean): number {
   const previous = before.at(-1);
   if (previous?.syntax === ")") return before.at(-2)?.text === "_charset" ? 3 : 0;
   if (previous?.kind !== "word") return 0;
-  return CHARSET_INTRODUCER.test(previous.text) || (!spaced && /^[nxb]$/i.test(previous.text)) ? 1 : 0;
+  if (spaced || !/^[nxb]$/i.test(previous.text)) return CHARSET_INTRODUCER.test(previous.text) ? 1 : 0;
+  return CHARSET_INTRODUCER.test(before.at(-2)?.text ?? "") ? 2 : 1;
 }

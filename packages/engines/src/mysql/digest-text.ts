@@ -15,12 +15,14 @@ const FOLDED_LIST = /\( ?\.\.\. ?\)|\(\?\)|\?, \.\.\.|\(_charset\)/g;
  * as truncated when its tokens come so close to the limit that one more might not have fitted.
  */
 export function readDigestText(
-  text: string,
+  printed: string,
   maxDigestBytes: number,
 ): Pick<VariantText, "text" | "truncated" | "prepared"> {
-  const prepared = EXECUTED.test(text);
+  const prepared = EXECUTED.test(printed);
+  // MariaDB prints x'1F' as (unknown).
+  const text = printed.replace(EXECUTED, "").replaceAll(" (unknown)", " ?");
   return {
-    text: scrubText(text.replace(EXECUTED, "")).trim(),
+    text: scrubText(text).trim(),
     truncated: storedBytes(text) + SLACK_BYTES > maxDigestBytes,
     prepared,
   };

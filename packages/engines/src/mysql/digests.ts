@@ -7,6 +7,8 @@ export const DIGEST_FIELDS = ["executions", "timePs", "cpuPs", "rowsSent", "rows
 export type DigestTotals = Record<(typeof DIGEST_FIELDS)[number], bigint> & {
   /** Changes when the table is truncated, even if the new row has already overtaken the old counts. */
   firstSeen: Cell;
+  /** Only read where there is a query cache to judge. */
+  isSelect: boolean;
 };
 
 export interface DigestReading {
@@ -33,14 +35,16 @@ export async function readDigests(session: Session, server: Server, sinceS: numb
   const since = `FROM_UNIXTIME(${sinceS})`;
   const rows = await session.queryArrays(`
     SELECT SCHEMA_NAME, DIGEST, FIRST_SEEN, IF(FIRST_SEEN >= ${since}, DIGEST_TEXT, NULL), COUNT_STAR, SUM_TIMER_WAIT,
-      ${server.hasCpuTime ? "SUM_CPU_TIME" : "0"}, SUM_ROWS_SENT, SUM_ROWS_EXAMINED, SUM_ERRORS
+      ${server.hasCpuTime ? "SUM_CPU_TIME" : "0"}, SUM_ROWS_SENT, SUM_ROWS_EXAMINED, SUM_ERRORS,
+      ${server.hasQueryCache ? "DIGEST_TEXT LIKE 'SELECT%'" : "0"}
     FROM events_statements_summary_by_digest
     WHERE LAST_SEEN >= ${since} AND NOT SCHEMA_NAME <=> '${MONITORING_SCHEMA}'`);
   const reading: DigestReading = { totals: new Map(), texts: new Map() };
-  for (const [schema, digest, firstSeen = null, text, executions, time, cpu, sent, examined, errors] of rows) {
+  for (const [schema, digest, firstSeen = null, text, executions, time, cpu, sent, examined, errors, select] of rows) {
     const key = keyOf(schema, digest);
     const totals = {
       firstSeen,
+      isSelect: select === "1",
       executions: toBigInt(executions),
       timePs: toBigInt(time),
       cpuPs: toBigInt(cpu),

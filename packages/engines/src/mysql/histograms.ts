@@ -16,11 +16,11 @@ const MIN_INTERVAL_S = 15;
 /** Polls do not come exactly on time, and the third of three 5 s polls should still qualify. */
 const JITTER_S = 0.5;
 /** The share of a backend core that histograms may cost. */
-const BUDGET = 0.002;
-/** Server CPU on MySQL 8.4. A lookup searches the table linearly, so it too grows with the table. */
-const SCAN_MS_PER_DIGEST = 0.06;
-const LOOKUP_MS = 0.35;
-const LOOKUP_MS_PER_DIGEST = 0.00025;
+const BUDGET = 0.0017;
+/** Server CPU on a busy MySQL 8.4. A lookup searches the table linearly, so it too grows with the table. */
+const SCAN_MS_PER_DIGEST = 0.1;
+const LOOKUP_MS = 0.5;
+const LOOKUP_MS_PER_DIGEST = 0.0003;
 
 const COLUMNS = "SCHEMA_NAME, DIGEST, BUCKET_NUMBER, COUNT_BUCKET";
 const SCAN = `SELECT ${COLUMNS} FROM events_statements_histogram_by_digest WHERE COUNT_BUCKET > 0`;

@@ -26,7 +26,6 @@ const STATUS_NAMES = [
   "Qcache_queries_in_cache",
   "Qcache_free_memory",
 ];
-const SELECT_EVENT = "statement/sql/select";
 const EXECUTE_EVENT = "statement/com/Execute";
 
 export async function readNodeTotals(session: Session, server: Server, instruments: Instruments): Promise<NodeTotals> {
@@ -40,8 +39,7 @@ export async function readNodeTotals(session: Session, server: Server, instrumen
   const events = await session.queryArrays(`
     SELECT EVENT_NAME, SUM_TIMER_WAIT, ${server.hasCpuTime ? "SUM_CPU_TIME" : "0"}
     FROM events_statements_summary_global_by_event_name
-    WHERE (COUNT_STAR > 0 OR EVENT_NAME IN ('${SELECT_EVENT}', '${EXECUTE_EVENT}'))
-      AND EVENT_NAME NOT LIKE 'statement/sp/%'`);
+    WHERE COUNT_STAR > 0 AND EVENT_NAME NOT LIKE 'statement/sp/%'`);
   for (const [name, time, cpu] of events) {
     totals.set(`time ${name}`, toBigInt(time));
     if (instruments.cpu) totals.set(`cpu ${name}`, toBigInt(cpu));
@@ -60,6 +58,8 @@ export interface CounterContext {
   queryCache: QueryCache | null;
   /** CPU timing was on for the whole period. */
   cpuTimed: boolean;
+  /** The mean time of the selects in the digest table, which query cache hits never reach. */
+  missUs: number | null;
 }
 
 export function diffNodeTotals(previous: NodeTotals, current: NodeTotals, context: CounterContext): NodeCounters {
@@ -72,10 +72,7 @@ export function diffNodeTotals(previous: NodeTotals, current: NodeTotals, contex
   const selects = rise("Com_select") + (context.server.product === "MySQL" ? hits : 0);
   const counters: NodeCounters = { queries: rise("Questions"), selects, preparedExecutions: rise("Com_stmt_execute") };
   if (current.has("Innodb_pages_read")) counters.pagesRead = rise("Innodb_pages_read");
-  if (context.server.performanceSchema) {
-    counters.preparedTimeUs = rise(`time ${EXECUTE_EVENT}`) / PS_PER_US;
-    counters.selectTimeUs = rise(`time ${SELECT_EVENT}`) / PS_PER_US;
-  }
+  if (context.server.performanceSchema) counters.preparedTimeUs = rise(`time ${EXECUTE_EVENT}`) / PS_PER_US;
   if (context.cpuTimed) {
     const names = current.keys().filter((name) => name.startsWith("cpu "));
     counters.cpuUs = names.reduce((sum, name) => sum + rise(name), 0) / PS_PER_US;
@@ -89,6 +86,7 @@ export function diffNodeTotals(previous: NodeTotals, current: NodeTotals, contex
   const cacheInvalidations = Math.max(0, cacheStores - cacheEvictions - growth);
   const lockWait = `time ${LOCK_WAIT_STAGE}`;
   if (previous.has(lockWait) && current.has(lockWait)) counters.cacheLockWaitUs = rise(lockWait) / PS_PER_US;
+  if (context.missUs !== null) counters.selectTimeUs = context.missUs * Math.max(0, selects - hits);
   return { ...counters, hits, cacheLookups: selects, cacheStores, cacheEvictions, cacheInvalidations };
 }
 

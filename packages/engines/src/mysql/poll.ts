@@ -59,7 +59,7 @@ export async function pollBackend(
   const node = await readNodeTotals(session, server, instruments);
 
   let histograms: { baseline: HistogramBaseline | null; deltas: Map<string, Histogram> };
-  if (previous?.histograms) {
+  if (previous?.histograms && server.hasHistograms) {
     const carried = carryHistograms(previous.histograms, previous.digests, digests, rises.keys());
     histograms = await pollHistograms(session, carried, digests.size, clockS);
   } else {
@@ -67,6 +67,7 @@ export async function pollBackend(
   }
 
   const cpuTimed = instruments.cpu && previous?.cpuTimed === true;
+  const missUs = meanSelectUs(rises, digests);
   const known = previous?.connectionId === connectionId ? previous.digests : null;
   return {
     baseline: {
@@ -88,7 +89,7 @@ export async function pollBackend(
     texts: [...reading.texts]
       .filter(([key]) => !known?.has(key))
       .map(([key, text]) => toText(key, text, reading, server)),
-    counters: previous === null ? {} : diffNodeTotals(previous.node, node, { server, queryCache, cpuTimed }),
+    counters: previous === null ? {} : diffNodeTotals(previous.node, node, { server, queryCache, cpuTimed, missUs }),
     gauges: gaugesOf(node, queryCache),
     restarted,
     minIntervalMs: Math.ceil(digests.size * MIN_INTERVAL_MS_PER_DIGEST),
@@ -105,9 +106,7 @@ export function isDigestTableFull({ digests }: Baseline): boolean {
  */
 function afterRestart(stored: Baseline, server: Server): Baseline | null {
   if (server.startedAtS < Math.floor(stored.clockS)) return null;
-  const histograms = server.hasHistograms
-    ? { readAtS: stored.clockS, totals: new Map(), moved: new Set<string>() }
-    : null;
+  const histograms = stored.histograms && { ...stored.histograms, totals: new Map(), moved: new Set<string>() };
   return { ...stored, cpuTimed: false, digests: new Map(), node: new Map(), histograms };
 }
 
@@ -148,6 +147,17 @@ function carryHistograms(
     if (!current || isNewRow(previous, current) || wasReset(DIGEST_FIELDS, previous, current)) totals.delete(key);
   }
   return { ...histograms, totals, moved: new Set([...histograms.moved, ...moved]) };
+}
+
+function meanSelectUs(rises: ReadonlyMap<string, Rises>, digests: Baseline["digests"]): number | null {
+  let executions = 0;
+  let timePs = 0;
+  for (const [key, rise] of rises) {
+    if (!digests.get(key)?.isSelect) continue;
+    executions += rise.executions;
+    timePs += rise.timePs;
+  }
+  return executions > 0 ? timePs / executions / PS_PER_US : null;
 }
 
 function toDelta(key: string, rises: Rises, cpuTimed: boolean, histogram: Histogram | null = null): BackendDelta {

@@ -4,7 +4,7 @@ import { keyOf, variantOf } from "./digests.ts";
 import type { Instruments } from "./instruments.ts";
 
 /** The short history holds ten rows for each connection, so a busy server's is read less often. */
-const SHORT_MS_PER_CONNECTION = 60;
+const SHORT_MS_PER_CONNECTION = 120;
 const LONG_INTERVAL_MS = 60_000;
 
 /** Looks for selects that ran inside a transaction. The long history also remembers connections that have closed. */
