@@ -8,7 +8,7 @@ import { formatAddress } from "../wire/failures.ts";
 import { openSession, type Session } from "../wire/session.ts";
 import { Peers } from "./cluster.ts";
 import type { Baseline } from "./poll/baseline.ts";
-import { readGlobals } from "./poll/globals.ts";
+import { UPTIME_SQL } from "./poll/globals.ts";
 import { pollProxy } from "./poll/poll.ts";
 import { readAdminProfile, readStatsProfile, STATS_ACCOUNT } from "./profile.ts";
 import { RuleBatch } from "./rules/apply.ts";
@@ -33,7 +33,7 @@ export async function connectProxysql(target: NodeTarget, options: ConnectOption
     const statsOnly = (await readValue(session, "SELECT DATABASE()")) === "stats";
     if (statsOnly && !options.observeOnly) throw new ProblemError(STATS_ACCOUNT);
     const version = await readValue(session, "SELECT @@version");
-    const startedAtMs = Date.now() - (await readGlobals(session)).uptimeS * 1000;
+    const startedAtMs = Date.now() - Number(await readValue(session, UPTIME_SQL)) * 1000;
     const variables = statsOnly ? {} : await readVariables(session);
     return new ProxysqlConnection(session, target, options, { version, startedAtMs, statsOnly, variables });
   } catch (error) {

@@ -3,6 +3,7 @@ import type { Cell, Session } from "../wire/session.ts";
 import { readMembers } from "./cluster.ts";
 import { TRAITS } from "./rules/refusals.ts";
 import { describeSettings } from "./settings.ts";
+import { untilLoad } from "./until-load.ts";
 import { digestHazard, readOnlyBlock, type Variables } from "./variables.ts";
 
 type ProfileDetails = Omit<NodeProfile, "version" | "startedAtMs">;
@@ -17,19 +18,34 @@ export const STATS_ACCOUNT: Problem = {
 
 const COMMON = { product: "ProxySQL", traits: TRAITS, replication: null };
 
-export async function readAdminProfile(session: Session, variables: Variables): Promise<ProfileDetails> {
+/** A server is shunned without any load. */
+const SERVER_STATUS_MAX_AGE_MS = 30_000;
+
+const readTopology = untilLoad(["mysql_servers", "mysql_users"], selectTopology, {
+  maxAgeMs: SERVER_STATUS_MAX_AGE_MS,
+});
+
+async function selectTopology(session: Session): Promise<{ servers: Cell[][]; fastForwarded: Cell[][] }> {
   const servers = await session.queryArrays(
     `SELECT hostgroup_id,hostname,port,status,comment,
      CASE WHEN hostgroup_id IN (SELECT writer_hostgroup FROM runtime_mysql_replication_hostgroups) THEN 'writers'
      WHEN hostgroup_id IN (SELECT reader_hostgroup FROM runtime_mysql_replication_hostgroups) THEN 'readers' END
      FROM runtime_mysql_servers ORDER BY hostgroup_id,hostname,port`,
   );
+  const fastForwarded = await session.queryArrays(
+    "SELECT username FROM runtime_mysql_users WHERE frontend=1 AND fast_forward=1 ORDER BY username",
+  );
+  return { servers, fastForwarded };
+}
+
+export async function readAdminProfile(session: Session, variables: Variables): Promise<ProfileDetails> {
+  const { servers, fastForwarded } = await readTopology(session);
   return {
     ...COMMON,
     clientPorts: [...(variables["mysql-interfaces"] ?? "").matchAll(/:(\d+)(?:;|$)/g)].map(([, port]) => Number(port)),
     writeBlock: readOnlyBlock(variables),
     hazard: digestHazard(variables),
-    limits: await readLimits(session, variables),
+    limits: describeLimits(fastForwarded, variables),
     routes: toRoutes(servers),
     peers: await readMembers(session, variables),
     settings: describeSettings(variables),
@@ -73,15 +89,12 @@ function guessEngine(port: number, comment: string): EngineName {
   return port === PROXYSQL_CLIENT_PORT || /proxysql/i.test(comment) ? "proxysql" : "mysql";
 }
 
-async function readLimits(session: Session, variables: Variables): Promise<Problem[]> {
+function describeLimits(fastForwarded: Cell[][], variables: Variables): Problem[] {
   const limits: Problem[] = [];
-  const unseen = await session.queryArrays(
-    "SELECT username FROM runtime_mysql_users WHERE frontend=1 AND fast_forward=1 ORDER BY username",
-  );
-  if (unseen.length > 0) {
+  if (fastForwarded.length > 0) {
     limits.push({
       code: "fast-forward",
-      message: `The proxy neither counts nor caches the queries of ${unseen.join(", ")}.`,
+      message: `The proxy neither counts nor caches the queries of ${fastForwarded.join(", ")}.`,
       fix: "Set fast_forward=0 for them in mysql_users.",
     });
   }

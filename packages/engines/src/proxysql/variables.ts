@@ -1,5 +1,6 @@
 import type { Problem } from "@cachedeck/core/fleet/node";
 import type { Session } from "../wire/session.ts";
+import { untilLoad } from "./until-load.ts";
 
 /** Named one by one, because the same table holds passwords in clear. */
 const NAMES = [
@@ -19,11 +20,21 @@ export type Variables = Partial<Record<(typeof NAMES)[number], string>>;
 
 export const DEFAULT_MAX_DIGEST_BYTES = 2048;
 
-export async function readVariables(session: Session): Promise<Variables> {
+export const readVariables = untilLoad(["admin_variables", "mysql_variables"], selectVariables, {
+  reuse: withReadOnly,
+});
+
+async function selectVariables(session: Session): Promise<Variables> {
   const rows = await session.queryArrays(
     `SELECT variable_name,variable_value FROM runtime_global_variables WHERE variable_name IN ('${NAMES.join("','")}')`,
   );
   return Object.fromEntries(rows);
+}
+
+/** PROXYSQL READONLY changes this one without a load. */
+async function withReadOnly(variables: Variables, session: Session): Promise<Variables> {
+  const [[readOnly] = []] = await session.queryArrays("SELECT @@global.read_only");
+  return { ...variables, "admin-read_only": String(readOnly === "1") };
 }
 
 export function maxDigestBytes(variables: Variables): number {

@@ -86,12 +86,14 @@ export async function pollNode(
   };
 }
 
-function hasRestarted(baseline: Baseline, startedAtMs: number | null, { totals }: Reading): boolean {
-  if (startedAtMs !== null && baseline.startedAtMs !== null) return startedAtMs !== baseline.startedAtMs;
-  return totals.entries().some(([id, now]) => {
-    const before = baseline.totals.get(id) ?? NO_TOTALS;
-    return now.hits + now.misses < before.hits + before.misses;
-  });
+function hasRestarted(baseline: Baseline, startedAtMs: number | null, { totals, timed }: Reading): boolean {
+  const calls = ({ hits, misses }: QueryTotals = NO_TOTALS): bigint => hits + misses;
+  if (startedAtMs === null || baseline.startedAtMs === null) {
+    return baseline.totals.entries().some(([id, before]) => calls(totals.get(id)) < calls(before));
+  }
+  // The time is in whole seconds, but the tables that time queries forget an id only at a restart.
+  const forgot = timed && baseline.totals.entries().some(([id, before]) => calls(before) > 0n && !totals.has(id));
+  return startedAtMs !== baseline.startedAtMs || forgot;
 }
 
 function count(

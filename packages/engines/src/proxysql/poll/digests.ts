@@ -1,6 +1,7 @@
 import type { Totals } from "@cachedeck/core/counters/diff";
 import type { VariantKey } from "@cachedeck/core/fleet/poll";
-import type { Session } from "../../wire/session.ts";
+import type { Cell, Session } from "../../wire/session.ts";
+import { type Globals, overlapStartSql, parseGlobals, selectGlobals } from "./globals.ts";
 
 export const ROW_FIELDS = ["calls", "timeUs"] as const;
 export type RowTotals = Totals<(typeof ROW_FIELDS)[number]>;
@@ -15,7 +16,7 @@ export interface TableTotals extends Totals<(typeof TABLE_FIELDS)[number]> {
 }
 
 export interface DigestRead {
-  /** By `rowKey`: kept digests first, then by calls. */
+  /** By the key that `parseRowKey` reads. */
   rows: Map<string, RowTotals>;
   /** In a table past the limit: the new transaction, SET and write statements, for their texts alone. */
   conduct: Map<string, RowTotals>;
@@ -24,11 +25,12 @@ export interface DigestRead {
   /** More rows moved than the limit allows. */
   cut: boolean;
   table: TableTotals;
+  globals: Globals;
 }
 
 export interface DigestFilter {
-  /** Fetch the rows used since then, or with `null` every row and its text. */
-  sinceS: number | null;
+  /** Fetch the rows used since this reading, or with `null` every row and its text. */
+  since: Globals | null;
   /** Digests to fetch first, used or not. */
   keep: string[];
   /** Digests to fetch with their text, beside the new ones. */
@@ -37,6 +39,7 @@ export interface DigestFilter {
 }
 
 export const HIT_HOSTGROUP = "-1";
+const TABLE = "stats_mysql_query_digest";
 const SEPARATOR = "\0";
 
 /** Statements that show how an account behaves, and so bear on the safety of its caches even from the tail. */
@@ -44,29 +47,52 @@ const OPENS_TRANSACTION = "upper(substr(digest_text,1,3)) IN ('BEG','STA','SET',
 const WRITES = "upper(substr(digest_text,1,3)) IN ('INS','UPD','DEL','REP','TRU','LOA','CAL')";
 export const MAX_CONDUCT_ROWS = 5000;
 
-/** One statement, because each one that names this table makes the proxy rebuild it. Digests are checked by the caller. */
+/**
+ * One statement: for each that names a statistics table, the proxy rebuilds it and then vacuums them all.
+ * Rows with no digest hold a name and a value. Those with no hostgroup are `conduct` rows.
+ */
+function selectDigests({ since, keep, needText, limit }: DigestFilter): string {
+  const kept = `digest IN (${list(keep)})`;
+  const wanted = `digest IN (${list(needText)})`;
+  const isNew = since ? `first_seen>=${overlapStartSql(since)}` : "1";
+  const moved = since ? `last_seen>=${overlapStartSql(since)} OR ${kept} OR ${wanted}` : "1";
+  // Only a table past the limit is sorted. A LIMIT of 0 skips its branch.
+  const overflows = `(SELECT count(*) FROM ${TABLE})>${limit}`;
+  const text = `CASE WHEN ${isNew} OR ${wanted} THEN digest_text END`;
+  const rows = `SELECT digest,schemaname,username,hostgroup,client_address,count_star,sum_time,${text} FROM ${TABLE} WHERE (${moved})`;
+  return [
+    `SELECT NULL,'table',count(*),min(first_seen),sum(count_star*(hostgroup=-1)),sum(count_star),sum(sum_time),NULL FROM ${TABLE}`,
+    selectGlobals(5),
+    `SELECT * FROM (${rows} LIMIT (NOT ${overflows})*${limit})`,
+    `SELECT * FROM (${rows} ORDER BY ${kept} DESC,count_star DESC LIMIT (${overflows})*${limit + 1})`,
+    `SELECT * FROM (SELECT digest,schemaname,username,NULL,NULL,count_star,NULL,digest_text FROM ${TABLE}
+     WHERE ${isNew} AND (${OPENS_TRANSACTION} OR ${WRITES})
+     ORDER BY ${OPENS_TRANSACTION} DESC,count_star DESC LIMIT (${overflows})*${MAX_CONDUCT_ROWS})`,
+  ].join(" UNION ALL ");
+}
+
+/** The caller checks the filter's digests. */
 export async function readDigests(session: Session, filter: DigestFilter): Promise<DigestRead> {
-  const kept = `digest IN (${list(filter.keep)})`;
-  const wanted = `digest IN (${list(filter.needText)})`;
-  const text =
-    filter.sinceS === null ? "digest_text" : `CASE WHEN first_seen>=${filter.sinceS} OR ${wanted} THEN digest_text END`;
-  const moved = filter.sinceS === null ? "1" : `last_seen>=${filter.sinceS} OR ${kept} OR ${wanted}`;
-  const answer = await session.queryArrays(
-    `SELECT NULL,count(*),min(first_seen),sum(CASE WHEN hostgroup=-1 THEN count_star END),NULL,sum(count_star),sum(sum_time),NULL
-     FROM stats_mysql_query_digest UNION ALL SELECT * FROM (
-     SELECT digest,schemaname,username,hostgroup,client_address,count_star,sum_time,${text} FROM stats_mysql_query_digest
-     WHERE ${moved} ORDER BY ${kept} DESC,count_star DESC LIMIT ${filter.limit + 1}) UNION ALL SELECT * FROM (
-     SELECT digest,schemaname,username,NULL,NULL,count_star,NULL,digest_text FROM stats_mysql_query_digest
-     WHERE first_seen>=${filter.sinceS ?? 0} AND (SELECT count(*) FROM stats_mysql_query_digest)>${filter.limit}
-     AND (${OPENS_TRANSACTION} OR ${WRITES}) ORDER BY ${OPENS_TRANSACTION} DESC,count_star DESC LIMIT ${MAX_CONDUCT_ROWS})`,
-  );
-  const [, rowCount, oldestS, hits, , calls, timeUs] = answer.shift() ?? [];
-  const fetched = answer.filter((row) => row[3] !== null);
-  const read: DigestRead = {
-    rows: new Map(),
-    conduct: new Map(),
-    texts: new Map(),
-    cut: fetched.splice(filter.limit).length > 0,
+  const startedAtMs = performance.now();
+  const answer = await session.queryArrays(selectDigests(filter));
+  const elapsedMs = performance.now() - startedAtMs;
+  const {
+    named = [],
+    fetched = [],
+    conduct = [],
+  } = Object.groupBy(answer, ([digest, , , hostgroup]) => {
+    if (digest === null) return "named";
+    return hostgroup === null ? "conduct" : "fetched";
+  });
+  const [, , rowCount, oldestS, hits, calls, timeUs] = named.find(([, name]) => name === "table") ?? [];
+  const cut = fetched.splice(filter.limit).length > 0;
+  const texts = new Map<string, string>();
+  for (const row of [...fetched, ...conduct]) if (row[0] && typeof row[7] === "string") texts.set(row[0], row[7]);
+  return {
+    rows: toRows(fetched),
+    conduct: toRows(conduct),
+    texts,
+    cut,
     table: {
       rowCount: Number(rowCount),
       oldestS: oldestS ? Number(oldestS) : null,
@@ -74,13 +100,14 @@ export async function readDigests(session: Session, filter: DigestFilter): Promi
       hits: BigInt(hits ?? 0),
       timeUs: BigInt(timeUs ?? 0),
     },
+    globals: parseGlobals(Object.fromEntries(named.map(([, name, value]) => [name, value])), elapsedMs),
   };
-  for (const row of [...fetched, ...answer.filter((other) => other[3] === null)]) {
-    const totals = { calls: BigInt(row[5] ?? 0), timeUs: BigInt(row[6] ?? 0) };
-    (row[3] === null ? read.conduct : read.rows).set(row.slice(0, 5).join(SEPARATOR), totals);
-    if (row[0] && typeof row[7] === "string") read.texts.set(row[0], row[7]);
-  }
-  return read;
+}
+
+function toRows(rows: Cell[][]): Map<string, RowTotals> {
+  return new Map(
+    rows.map((row) => [row.slice(0, 5).join(SEPARATOR), { calls: BigInt(row[5] ?? 0), timeUs: BigInt(row[6] ?? 0) }]),
+  );
 }
 
 function list(digests: string[]): string {

@@ -1,6 +1,6 @@
 import { diffTotals, type Totals, wasReset } from "@cachedeck/core/counters/diff";
 import type { NodeGauges } from "@cachedeck/core/history/sample";
-import type { Session } from "../../wire/session.ts";
+import type { Cell } from "../../wire/session.ts";
 
 const COUNTERS = {
   queries: "Questions",
@@ -22,6 +22,9 @@ const GAUGES = {
 const PREPARED = ["Stmt_Cached", "Stmt_Max_Stmt_id", "Com_backend_stmt_prepare"];
 const NAMES = ["ProxySQL_Uptime", ...Object.values(COUNTERS), ...Object.values(GAUGES), ...PREPARED];
 
+const CLOCK_SQL = "strftime('%s','now')";
+export const UPTIME_SQL = "SELECT Variable_Value FROM stats_mysql_global WHERE Variable_Name='ProxySQL_Uptime'";
+
 /** The slack between two clocks that each count whole seconds. */
 const CLOCK_SLACK_S = 3;
 
@@ -30,23 +33,28 @@ export interface Globals {
   /** The proxy's own wall clock. */
   clockS: number;
   uptimeS: number;
+  /** How long the statement took. The proxy reads its digests first, and these last. */
+  elapsedMs: number;
   totals: Totals<Counter>;
   gauges: NodeGauges;
   /** Changes whenever the list of prepared statements may have. */
   preparedStamp: string;
 }
 
-export async function readGlobals(session: Session): Promise<Globals> {
-  const rows = await session.queryArrays(
-    `SELECT Variable_Name,Variable_Value FROM stats_mysql_global WHERE Variable_Name IN ('${NAMES.join("','")}')
-     UNION ALL SELECT 'clock',strftime('%s','now')`,
-  );
-  const values: Record<string, string | undefined> = Object.fromEntries(rows);
+/** Selects name and value, after a first column of NULL and before `padding` more. */
+export function selectGlobals(padding: number): string {
+  const rest = ",NULL".repeat(padding);
+  return `SELECT NULL,Variable_Name,Variable_Value${rest} FROM stats_mysql_global WHERE Variable_Name IN ('${NAMES.join("','")}')
+    UNION ALL SELECT NULL,'clock',${CLOCK_SQL}${rest}`;
+}
+
+export function parseGlobals(values: Record<string, Cell | undefined>, elapsedMs: number): Globals {
   const totals = Object.fromEntries(FIELDS.map((field) => [field, BigInt(values[COUNTERS[field]] ?? 0)]));
   return {
     atMs: Date.now(),
     clockS: Number(values.clock),
     uptimeS: Number(values.ProxySQL_Uptime),
+    elapsedMs,
     totals: totals as Totals<Counter>,
     gauges: Object.fromEntries(Object.entries(GAUGES).map(([gauge, name]) => [gauge, Number(values[name])])),
     preparedStamp: PREPARED.map((name) => values[name]).join(),
@@ -61,7 +69,16 @@ export function hasRestarted(previous: Globals, current: Globals): boolean {
 
 /** A moment on the proxy's clock safely before `previous`. It goes by uptime, so a step of that clock does no harm. */
 export function overlapStartS(previous: Globals, current: Globals): number {
-  return current.clockS - (current.uptimeS - previous.uptimeS) - CLOCK_SLACK_S;
+  return current.clockS - current.uptimeS + overlapUptimeS(previous);
+}
+
+/** The same moment, worked out by the proxy. */
+export function overlapStartSql(previous: Globals): string {
+  return `(SELECT ${CLOCK_SQL}-(${UPTIME_SQL})+(${overlapUptimeS(previous)}))`;
+}
+
+function overlapUptimeS({ uptimeS, elapsedMs }: Globals): number {
+  return uptimeS - Math.floor(elapsedMs / 1000) - CLOCK_SLACK_S;
 }
 
 export function diffGlobals(previous: Globals | undefined, current: Globals): Record<Counter, number> {

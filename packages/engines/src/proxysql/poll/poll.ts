@@ -5,7 +5,7 @@ import { maxDigestBytes, type Variables } from "../variables.ts";
 import { type Baseline, MAX_ROWS, NOTHING_TRACKED, track, wasEmptied } from "./baseline.ts";
 import { computeDeltas } from "./deltas.ts";
 import { type DigestRead, readDigests } from "./digests.ts";
-import { diffGlobals, type Globals, hasRestarted, overlapStartS, readGlobals } from "./globals.ts";
+import { diffGlobals, hasRestarted, overlapStartS } from "./globals.ts";
 import { NOTHING_PREPARED, readPrepared } from "./prepared.ts";
 import { describeVariants, unreportedConduct } from "./texts.ts";
 
@@ -16,33 +16,38 @@ interface Reader {
 }
 
 /** The proxy's CPU for each row that it holds, and for each that it sends, rounded up from docs/proxysql.md. */
-const CPU_US_PER_ROW_HELD = 5;
+const CPU_US_PER_ROW_HELD = 8;
 const CPU_US_PER_ROW_SENT = 3;
 const CPU_SHARE = 0.01;
+/** Allows for traffic that is burstier than its mean. */
+const SKEW_MARGIN = 3;
 
 export async function pollProxy(
   { id, session, variables }: Reader,
   baseline: Baseline | null,
   keep: ReadonlySet<string>,
 ): Promise<Poll<ProxyDelta>> {
-  const globals = await readGlobals(session);
   // A restart ends the session, so on one connection a jump of our own clock is never taken for one.
   const sameReader = baseline?.readerId === id;
-  const restarted = baseline !== null && !sameReader && hasRestarted(baseline.globals, globals);
+  const kept = [...keep].filter(isDigest);
+  const filter = {
+    since: sameReader ? baseline.globals : null,
+    keep: kept,
+    needText: baseline?.needText ?? [],
+    limit: MAX_ROWS,
+  };
+  const first = await readDigests(session, filter);
+  const restarted = baseline !== null && !sameReader && hasRestarted(baseline.globals, first.globals);
   const running = restarted ? null : baseline;
-  const sinceS = running ? overlapStartS(running.globals, globals) : 0;
 
   const preparedBefore = running?.prepared ?? NOTHING_PREPARED;
-  const prepared = await readPrepared(session, preparedBefore, globals);
-  const kept = [...keep].filter(isDigest);
-  const read = await readDigests(session, {
-    sinceS: sameReader && prepared.statements === preparedBefore.statements ? sinceS : null,
-    keep: kept,
-    needText: running?.needText ?? [],
-    limit: MAX_ROWS,
-  });
+  const prepared = await readPrepared(session, preparedBefore, first.globals);
+  // A statement that is prepared for the first time can be one whose text was fetched long ago.
+  const readsAgain = sameReader && prepared.statements !== preparedBefore.statements;
+  const read = readsAgain ? await readDigests(session, { ...filter, since: null }) : first;
+  const { globals } = read;
 
-  const previous = running && !wasEmptied(running, read, sinceS) ? running : null;
+  const previous = running && !wasEmptied(running, read, overlapStartS(running.globals, globals)) ? running : null;
   const before = previous ?? NOTHING_TRACKED;
   const after = track(before, read, new Set(kept));
   const conductBefore = (sameReader && previous?.conduct) || new Set<string>();
@@ -55,7 +60,7 @@ export async function pollProxy(
     prepared,
     maxDigestBytes: maxDigestBytes(variables),
   });
-  const hidden = await findHiddenHits(session, previous, globals, read);
+  const hidden = findHiddenHits(previous, read);
   const { prepares, logins: _logins, ...counters } = diffGlobals(running?.globals, globals);
   const doubts = { prepares, preparedVariantIds: described.prepared.variantIds, hiddenHits: hidden.added };
   const sizeMb = variables["mysql-query_cache_size_MB"];
@@ -78,22 +83,20 @@ export async function pollProxy(
     counters: baseline ? counters : {},
     gauges: sizeMb === undefined ? globals.gauges : { ...globals.gauges, cacheLimitBytes: Number(sizeMb) * 2 ** 20 },
     restarted,
-    minIntervalMs: Math.ceil(cpuUs / CPU_SHARE / 1000),
+    minIntervalMs: Math.ceil((cpuUs * (readsAgain ? 2 : 1)) / CPU_SHARE / 1000),
   };
 }
 
 /**
- * The cache's own count of hits runs ahead of the digest table's by the hits inside transactions. The two cannot be
- * read at one instant, so the earlier reading of the count proves a rise, and a later one bounds it.
+ * The cache's own count of hits runs ahead of the digest table's by the hits inside transactions, and by those that
+ * land between the two readings. A lead that the second could explain waits until it has grown.
  */
-async function findHiddenHits(
-  session: Session,
-  previous: Baseline | null,
-  globals: Globals,
-  { table }: DigestRead,
-): Promise<{ added: number; total: bigint }> {
-  if (previous && globals.totals.hits - table.hits <= previous.hiddenHits)
-    return { added: 0, total: previous.hiddenHits };
-  const total = (await readGlobals(session)).totals.hits - table.hits;
-  return { added: previous ? Number(total - previous.hiddenHits) : 0, total };
+function findHiddenHits(previous: Baseline | null, { table, globals }: DigestRead): { added: number; total: bigint } {
+  const total = globals.totals.hits - table.hits;
+  if (previous === null || total <= previous.hiddenHits) return { added: 0, total };
+  const hitsPerMs = Number(table.hits - previous.table.hits) / Math.max(globals.atMs - previous.globals.atMs, 1);
+  const added = Number(total - previous.hiddenHits);
+  return added > hitsPerMs * globals.elapsedMs * SKEW_MARGIN
+    ? { added, total }
+    : { added: 0, total: previous.hiddenHits };
 }

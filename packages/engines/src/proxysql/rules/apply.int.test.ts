@@ -125,6 +125,17 @@ describe("connecting", () => {
     ]);
   });
 
+  test("the profile follows a load of servers or users at once", async () => {
+    await proxy.readProfile();
+    await server.admin(
+      `INSERT INTO mysql_servers (hostgroup_id,hostname,port,comment) VALUES (30,'127.0.0.1',${mysql.port},'Readyset')`,
+      "LOAD MYSQL SERVERS TO RUNTIME",
+    );
+    expect((await proxy.readProfile()).routes.at(-1)).toMatchObject({ id: "30", servers: [{ engine: "readyset" }] });
+    await server.admin("UPDATE mysql_users SET fast_forward=1 WHERE username='mobile'", "LOAD MYSQL USERS TO RUNTIME");
+    expect((await proxy.readProfile()).limits).toMatchObject([{ message: expect.stringContaining("mobile") }]);
+  });
+
   test("a read-only proxy blocks every write", async () => {
     await server.admin("PROXYSQL READONLY");
     const result = await proxy.apply([create(madeUp(1))]);
@@ -347,6 +358,8 @@ describe("the guard", () => {
   test("keeps a rule to its own statement while digests are off", async () => {
     await mustApply(proxy, create(await seen("narrow")));
     await setVariable("mysql-query_digests", "false");
+    // The proxy now compares a leftover value, and skips the digest condition only when that is 0. This is that case.
+    await server.admin("UPDATE mysql_query_rules SET digest=NULL WHERE rule_id<0", LOAD);
     const others = [`${lookup("narrow")} FOR UPDATE`, `${lookup("narrow")} /*a*/ OR id = 2 /*b*/`, lookup("another")];
     const hits = async () => (await collector.poll()).counters.hits;
     await hits();
@@ -368,6 +381,7 @@ describe("the guard", () => {
     const list = Array.from({ length: 5000 }, (_, index) => `'it''s (${index})'`).join(" , ");
     const statements = [
       ...spellings.map(({ sql }) => sql),
+      "SELECT COUNT(*/* all */), qty - id, -qty FROM items # it's\nWHERE id IN ( -1 ,2,3,4,5,NULL ) ; ",
       `SELECT id FROM items WHERE name IN (${list})`,
       `SELECT id FROM items WHERE name = '${"\\'".repeat(20_000)}' ${"/**/".repeat(2000)}`,
       `SELECT ${"a, ".repeat(950)} b FROM items`,

@@ -10,7 +10,7 @@ import { markOf, tombstone } from "./mark.ts";
 import { type Cluster, hasStuckPeer, peerObstacles } from "./peers.ts";
 import { type Plan, planWrites } from "./plan.ts";
 import { type RuleTable, sameRow } from "./row.ts";
-import { hasFastRouting, readRuntimeRules, readSnapshot, type Snapshot } from "./snapshot.ts";
+import { readRuntime, readSnapshot, type Snapshot } from "./snapshot.ts";
 import { afterWrites, tombstoneDeletions, toStatements, undoWrites, type Write } from "./writes.ts";
 
 const LOAD = "LOAD MYSQL QUERY RULES TO RUNTIME";
@@ -42,7 +42,7 @@ export class RuleBatch {
 
     const cluster = { members: await readMembers(this.#session, variables), peers: this.#peers };
     const snapshot = await this.#tidy(await readSnapshot(this.#session));
-    const fastRouting = changes.some(({ action }) => action === "adopt") && (await hasFastRouting(this.#session));
+    const fastRouting = (await readRuntime(this.#session)).hasFastRouting;
     const plan = planWrites(changes, snapshot, { installationId, variables, fastRouting });
     this.#result.failures = plan.failures;
 
@@ -92,9 +92,7 @@ export class RuleBatch {
 
   /** Withdraws any rule of ours that did not load as it was written. */
   async #readBack({ expected }: Plan, memory: RuleTable): Promise<RuleTable> {
-    const ids = expected.map(({ row }) => Number(row.rule_id));
-    const loaded = await readRuntimeRules(this.#session, `rule_id IN (${ids.join()})`);
-    const runtime = new Map(loaded.map((row) => [row.rule_id, row]));
+    const runtime = (await readRuntime(this.#session)).rules;
     const withdrawals: Write[] = [];
     for (const { change, row } of expected) {
       if (sameRow(runtime.get(row.rule_id), row.active === "1" ? row : undefined)) continue;

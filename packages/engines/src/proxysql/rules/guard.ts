@@ -47,10 +47,10 @@ function tokenPattern(token: string, { gap, literal, many }: Dialect): string {
  * What the digest drops between tokens: white space, comments, the brackets of a versioned comment, and signs
  * (`a + b` and `a - b` are one digest).
  */
-function gapPattern(many: string): string {
+function gapPattern(many: string, closesComment: string): string {
   const block = String.raw`/\*(?:[^!*][^*]*)?\*+(?:[^/*][^*]*\*+)${many}/`;
   const line = String.raw`(?:--[ \t]|#)[^\n]*(?:\n|$)`;
-  return String.raw`(?:\s|${block}|${line}|[-+]|/\*!\d*|\*/)${many}`;
+  return String.raw`(?:\s|${block}|${line}|[-+]|/\*!\d*|${closesComment})${many}`;
 }
 
 function literalPattern(many: string, acceptsNull: boolean): string {
@@ -65,12 +65,14 @@ function literalPattern(many: string, acceptsNull: boolean): string {
  * not, and never backtrack. Subroutines keep the pattern under its 64 kB limit.
  */
 function pcre(acceptsNull: boolean): Dialect {
-  const prefix = `(?(DEFINE)(${gapPattern("*+")})(${literalPattern("*+", acceptsNull)}))`;
+  // Without backtracking, the star in `COUNT(*/* note */)` must not be taken for the end of a comment.
+  const gap = gapPattern("*+", String.raw`\*/(?!\*)`);
+  const prefix = `(?(DEFINE)(${gap})(${literalPattern("*+", acceptsNull)}))`;
   return { prefix, gap: "(?1)", literal: "(?2)", many: "*+" };
 }
 
 /** RE2 is always linear. PCRE refuses the prefix, so after a switch to PCRE the rule stops rather than recurses. */
 function re2(acceptsNull: boolean): Dialect {
   const literal = `(?:${literalPattern("*", acceptsNull)})`;
-  return { prefix: String.raw`(?:\x{100})?`, gap: gapPattern("*"), literal, many: "*" };
+  return { prefix: String.raw`(?:\x{100})?`, gap: gapPattern("*", String.raw`\*/`), literal, many: "*" };
 }

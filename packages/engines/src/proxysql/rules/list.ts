@@ -2,7 +2,7 @@ import type { ObservedRule } from "@cachedeck/core/caches/rule";
 import type { Session } from "../../wire/session.ts";
 import { describeTampering, markOf } from "./mark.ts";
 import { type Column, otherColumns, type RuleRow } from "./row.ts";
-import { hasFastRouting, readRuntimeRules } from "./snapshot.ts";
+import { readRuntime } from "./snapshot.ts";
 
 const PLAIN_CACHE_COLUMNS: readonly Column[] = [
   "rule_id",
@@ -17,9 +17,8 @@ const PLAIN_CACHE_COLUMNS: readonly Column[] = [
 ];
 
 export async function listRules(session: Session, installationId: string): Promise<ObservedRule[]> {
-  const rows = await readRuntimeRules(session, "1");
-  const foreign = rows.some((row) => isPlainCache(row));
-  const fastRouting = foreign && (await hasFastRouting(session));
+  const { rules, hasFastRouting } = await readRuntime(session);
+  const rows = [...rules.values()];
   return rows.flatMap((row): ObservedRule[] => {
     const mark = markOf(row, installationId);
     if (mark === null && row.cache_ttl === null) return [];
@@ -36,7 +35,7 @@ export async function listRules(session: Session, installationId: string): Promi
         refreshMs: null,
         status: "live",
         tampered: mark === null ? null : describeTampering(row, installationId),
-        adoptable: isAdoptable(row, rows, fastRouting),
+        adoptable: isAdoptable(row, rows, hasFastRouting),
       },
     ];
   });

@@ -5,7 +5,7 @@ import { buildGuard } from "./guard.ts";
 import { isAdoptable } from "./list.ts";
 import { markOf, released, seal, tombstone } from "./mark.ts";
 import { refuseOverruled, refuseRule } from "./refusals.ts";
-import { DEFAULTS, type RuleRow, type RuleTable, sameRow } from "./row.ts";
+import { DEFAULTS, type RuleRow, sameRow } from "./row.ts";
 import type { Snapshot } from "./snapshot.ts";
 import type { Write } from "./writes.ts";
 
@@ -43,7 +43,7 @@ export function planWrites(changes: RuleChange[], snapshot: Snapshot, context: C
 class Planner {
   readonly #snapshot: Snapshot;
   readonly #context: Context;
-  readonly #memory: RuleTable;
+  readonly #memory: Map<string, RuleRow>;
   readonly #writes = new Map<string, Write>();
   #nextId = FIRST_RULE_ID;
 

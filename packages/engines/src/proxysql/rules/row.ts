@@ -41,7 +41,7 @@ export type Column = (typeof COLUMNS)[number];
 
 /** A row of `mysql_query_rules`, spelt as the runtime table would show it. */
 export type RuleRow = Readonly<Record<Column, Cell> & { rule_id: string }>;
-export type RuleTable = Map<string, RuleRow>;
+export type RuleTable = ReadonlyMap<string, RuleRow>;
 
 /** What the table fills in for the columns that an INSERT leaves out. */
 export const DEFAULTS = {
