@@ -41,10 +41,17 @@ const PROBLEM_STATUSES: Record<string, TRPCError["code"]> = {
   unavailable: "SERVICE_UNAVAILABLE",
 };
 
-const STORE_REFUSALS: Record<string, { code: TRPCError["code"]; message: string }> = {
-  P2002: { code: "CONFLICT", message: "That name is already in use." },
-  P2025: { code: "NOT_FOUND", message: "That does not exist, or has been removed." },
-};
+/** By Prisma's error code, or by PostgreSQL's message, which reaches us wrapped in several ways. */
+const STORE_REFUSALS: { pattern: RegExp; code: TRPCError["code"]; message: string }[] = [
+  { pattern: /^P2002 /, code: "CONFLICT", message: "That name is already in use." },
+  { pattern: /^P2025 /, code: "NOT_FOUND", message: "That does not exist, or has been removed." },
+  { pattern: /^P2020 |out of range for type integer/, code: "BAD_REQUEST", message: "A number is too large." },
+  {
+    pattern: /invalid byte sequence for encoding|unsupported Unicode escape sequence/,
+    code: "BAD_REQUEST",
+    message: "Text cannot contain the NUL character.",
+  },
+];
 
 /** Gives the errors that a caller can act on their proper status. Anything else stays a 500. */
 export function classifyError(error: TRPCError): TRPCError {
@@ -56,8 +63,9 @@ export function classifyError(error: TRPCError): TRPCError {
   if (error.code === "BAD_REQUEST" && cause instanceof z.ZodError) {
     return new TRPCError({ code: "BAD_REQUEST", cause: new InvalidInputError(cause.issues) });
   }
-  const refusal = cause && "code" in cause ? STORE_REFUSALS[String(cause.code)] : undefined;
-  return refusal && error.code === "INTERNAL_SERVER_ERROR" ? new TRPCError({ ...refusal, cause }) : error;
+  if (error.code !== "INTERNAL_SERVER_ERROR" || !cause || !("code" in cause)) return error;
+  const refusal = STORE_REFUSALS.find(({ pattern }) => pattern.test(`${cause.code} ${cause.message}`));
+  return refusal ? new TRPCError({ code: refusal.code, message: refusal.message, cause }) : error;
 }
 
 export function describeFailure({ code, message, cause }: TRPCError): Failure {

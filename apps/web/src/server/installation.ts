@@ -1,3 +1,4 @@
+import { logError } from "@cachedeck/api/log";
 import { openStore, type Store } from "@cachedeck/db/store";
 import { z } from "zod";
 
@@ -20,7 +21,8 @@ const shared = globalThis as { cachedeck?: Promise<Installation> };
 async function open(): Promise<Installation> {
   const { DATABASE_URL: databaseUrl, CACHEDECK_SECRET: secret, CACHEDECK_URL, PORT } = environment.parse(process.env);
   const baseUrl = CACHEDECK_URL?.replace(/\/+$/, "") || `http://127.0.0.1:${PORT}`;
-  return { store: await openStore({ databaseUrl, secret }), secret, baseUrl };
+  const onError = (error: unknown): void => logError("The store failed", { cause: String(error) });
+  return { store: await openStore({ databaseUrl, secret, onError }), secret, baseUrl };
 }
 
 export function getInstallation(): Promise<Installation> {

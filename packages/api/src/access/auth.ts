@@ -8,6 +8,7 @@ import { APIError, createAuthEndpoint, createAuthMiddleware, getSessionFromCtx }
 import { setSessionCookie } from "better-auth/cookies";
 import { genericOAuth } from "better-auth/plugins/generic-oauth";
 import { z } from "zod";
+import { logError } from "../log.ts";
 import { email } from "./fields.ts";
 import { sendReset } from "./link-mail.ts";
 import { discoveryUrl, newcomerRole, OIDC_PROVIDER, type Oidc } from "./oidc.ts";
@@ -30,7 +31,7 @@ function baseOptions({ store, secret, baseUrl }: AuthSettings): BetterAuthOption
     secret,
     database: prismaAdapter(store.prisma, { provider: "postgresql" }),
     telemetry: { enabled: false },
-    logger: { level: "error" },
+    logger: { level: "error", log: (_level, message, cause) => logError(message, { cause: cause?.message }) },
     // Its limiter trusts a header that any client can set. See throttle.ts.
     rateLimit: { enabled: false },
     // Origins are checked for the whole API at once, before a request gets here.

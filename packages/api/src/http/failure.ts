@@ -1,6 +1,7 @@
 import type { TRPCError } from "@trpc/server";
 import { getHTTPStatusCodeFromError } from "@trpc/server/http";
 import { describeFailure } from "../errors.ts";
+import { logError } from "../log.ts";
 
 /** A caller is told nothing about a 500, so its cause goes to the log. Inputs never do: they can hold passwords. */
 export function logFailure(error: TRPCError, operation: string | undefined): void {
@@ -8,9 +9,7 @@ export function logFailure(error: TRPCError, operation: string | undefined): voi
   const { name, message, stack } = error.cause ?? error;
   // Prisma quotes the arguments of a call that it rejects.
   const err = name === "PrismaClientValidationError" ? { name } : { name, message, stack };
-  console.error(
-    JSON.stringify({ level: "error", time: new Date(), service: "web", msg: "A call failed", operation, err }),
-  );
+  logError("A call failed", { operation, err });
 }
 
 export function failureResponse(error: TRPCError): Response {

@@ -1,7 +1,7 @@
 "use client";
 import { formatDuration } from "@cachedeck/core/time/duration";
 import clsx from "clsx";
-import { ArrowRight, Bell, ChevronRight, CircleDot, Layers, Server, Users, Zap } from "lucide-react";
+import { ArrowRight, Bell, ChevronRight, CircleDot, Layers, ListChecks, Server, Users, Zap } from "lucide-react";
 import Link from "next/link";
 import { type ReactNode, useState } from "react";
 import { useHref } from "#shell/cluster.tsx";
@@ -17,6 +17,7 @@ export type ActivityEvent = Outputs["activity"]["list"]["items"][number];
 
 export const SUBJECTS = [
   { value: "cache", label: "Caches", Icon: Zap },
+  { value: "rules", label: "Rules on nodes", Icon: ListChecks },
   { value: "node", label: "Nodes", Icon: Server },
   { value: "cluster", label: "Clusters", Icon: Layers },
   { value: "alert", label: "Alerts", Icon: Bell },
