@@ -3,6 +3,7 @@ import { activityRouter } from "./activity/router.ts";
 import { cachesRouter } from "./caches/router.ts";
 import { fleetRouter } from "./fleet/router.ts";
 import { liveProcedure } from "./live/router.ts";
+import { manifestRouter } from "./manifest/router.ts";
 import { queriesRouter } from "./queries/router.ts";
 import { searchProcedure } from "./search/router.ts";
 import { router } from "./trpc.ts";
@@ -11,6 +12,7 @@ export const appRouter = router({
   fleet: fleetRouter,
   queries: queriesRouter,
   caches: cachesRouter,
+  manifest: manifestRouter,
   access: accessRouter,
   activity: activityRouter,
   search: searchProcedure,
