@@ -3,6 +3,9 @@ import manifest from "../../../package.json" with { type: "json" };
 import { backupCommand } from "./commands/backup.ts";
 import { cacheCommand } from "./commands/cache.ts";
 import { demoCommand } from "./commands/demo.ts";
+import { doctorCommand } from "./commands/doctor.ts";
+import { exportCommand } from "./commands/export.ts";
+import { applyCommand, planCommand } from "./commands/plan.ts";
 import { queriesCommand } from "./commands/queries.ts";
 import { restoreCommand } from "./commands/restore.ts";
 import { rotateSecretCommand } from "./commands/rotate-secret.ts";
@@ -16,6 +19,10 @@ const COMMANDS = [
   demoCommand,
   queriesCommand,
   cacheCommand,
+  exportCommand,
+  planCommand,
+  applyCommand,
+  doctorCommand,
   backupCommand,
   restoreCommand,
   rotateSecretCommand,

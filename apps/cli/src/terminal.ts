@@ -33,6 +33,7 @@ export function describeError(error: unknown): string {
   if (error instanceof AggregateError) return error.errors.map(describeError).join("; ");
   if (!(error instanceof Error)) return String(error);
   const { code, path } = error as NodeJS.ErrnoException;
+  if (code === "EISDIR") return "That is a folder, not a file.";
   if (path && code && code in FILE_PROBLEMS) return `${path} ${FILE_PROBLEMS[code]}.`;
   return error.message;
 }
