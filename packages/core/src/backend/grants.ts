@@ -19,7 +19,7 @@ export function monitoringGrants(options: GrantOptions): string {
   const switchesOn = !observeOnly && (enableCpuTiming || enableSampling);
   const grants = [
     "SELECT ON performance_schema.*",
-    mariadb ? "SLAVE MONITOR ON *.*" : "PROCESS, REPLICATION CLIENT ON *.*",
+    mariadb ? "SLAVE MONITOR ON *.*" : "REPLICATION CLIENT ON *.*",
     switchesOn && "UPDATE ON performance_schema.setup_consumers",
     switchesOn && mariadb && "UPDATE ON performance_schema.setup_instruments",
     !observeOnly && mariadb && manageQueryCache && "RELOAD, SUPER ON *.*",

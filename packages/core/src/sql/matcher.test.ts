@@ -45,9 +45,16 @@ test("a truncated digest matches until a second query begins the same way", () =
 
 test("a query that the proxy cut short matches a longer digest", () => {
   const matcher = new QueryMatcher();
-  matcher.add(7, "shop", "SELECT a,b,`long_na", true);
-  expect(matcher.match("shop", "SELECT `a` , `b` , `long_name` FROM `t`", false)).toBe(7);
-  expect(matcher.match("shop", "SELECT `a` , `c` , `long_name` FROM `t`", false)).toBeNull();
+  const start = `SELECT ${"a,".repeat(600)}`;
+  matcher.add(7, "shop", `${start}b,\`long_na`, true);
+  expect(matcher.match("shop", `${start} b, long_name FROM t`, false)).toBe(7);
+  expect(matcher.match("shop", `${start} c, long_name FROM t`, false)).toBeNull();
+});
+
+test("a text that was garbled early claims nothing", () => {
+  const matcher = new QueryMatcher();
+  matcher.add(7, "shop", "SELECT id,`it?", true);
+  expect(matcher.match("shop", "SELECT `id` , `name` FROM `t`", false)).toBeNull();
 });
 
 test("a name whose number ProxySQL hid still matches", () => {

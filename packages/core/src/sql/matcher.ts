@@ -10,6 +10,8 @@ interface Candidate {
 }
 
 const END = "\0";
+/** A proxy's text also ends early where it was garbled. So short a beginning would claim other queries' digests. */
+const MIN_CUT_LENGTH = 1000;
 
 /**
  * Finds the query that a backend's digest belongs to. An answer holds for the queries added so far: a later `add` can
@@ -24,11 +26,12 @@ export class QueryMatcher {
 
   /** Adds a proxy's text for a query. */
   add(queryId: number, schema: string | null, text: string, truncated: boolean): void {
-    const parts = truncated ? stablePrefix(shapeOf(text).slice(0, -1)) : shapeOf(text);
+    const cut = truncated && text.length >= MIN_CUT_LENGTH;
+    const parts = cut ? stablePrefix(shapeOf(text).slice(0, -1)) : shapeOf(text);
     const candidate = { queryId, key: keyOf(schema, parts), spelling: parts.map((part) => part.text).join(END) };
     const known = this.#byKey.get(candidate.key);
     if (known?.some((other) => other.queryId === queryId && other.spelling === candidate.spelling)) return;
-    if (truncated) this.#cut.push(candidate);
+    if (cut) this.#cut.push(candidate);
     if (known) known.push(candidate);
     else {
       this.#byKey.set(candidate.key, [candidate]);

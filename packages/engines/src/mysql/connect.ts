@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { type NodeProfile, type NodeTarget, ProblemError } from "@cachedeck/core/fleet/node";
 import type { BackendPoll } from "@cachedeck/core/fleet/poll";
 import type { BackendConnection, ConnectOptions } from "../engine.ts";
+import { OBSERVE_ONLY } from "../observe-only.ts";
 import { openSession, type Session } from "../wire/session.ts";
 import { MONITORING_SCHEMA } from "./digests.ts";
 import { type Instruments, missingMeasurements, readInstruments, switchOn } from "./instruments.ts";
@@ -115,13 +116,7 @@ class MysqlConnection implements BackendConnection {
   }
 
   #requireWritableQueryCache(): void {
-    if (this.#options.observeOnly) {
-      throw new ProblemError({
-        code: "observe-only",
-        message: "This cluster is observe-only, so nothing is written to its nodes.",
-        fix: "Turn observe-only off for the cluster.",
-      });
-    }
+    if (this.#options.observeOnly) throw new ProblemError(OBSERVE_ONLY);
     if (!this.#server.hasQueryCache) {
       throw new ProblemError({
         code: "no-query-cache",

@@ -88,10 +88,19 @@ describe("connecting", () => {
     expect(await limitsOf(connection)).toEqual(["cpu-timing-off", "sampling-off"]);
   });
 
+  test("CPU timing can be switched on even on a read-only server", async () => {
+    await switchCpuOff();
+    await server.query("SET GLOBAL super_read_only = ON");
+    onTestFinished(async () => void (await server.query("SET GLOBAL read_only = OFF")));
+    expect(await limitsOf(await connect())).toEqual([]);
+  });
+
   test("a proxy is not taken for the server behind it", async () => {
     const proxy = await startProxysql({ backends: [server] });
     onTestFinished(() => proxy.stop());
-    await expect(connect({}, proxy.adminUrl)).rejects.toMatchObject({ problem: { code: "wrong-engine" } });
+    for (const url of proxy.real ? [proxy.adminUrl, proxy.clientUrl] : [proxy.adminUrl]) {
+      await expect(connect({}, url)).rejects.toMatchObject({ problem: { code: "wrong-engine" } });
+    }
   });
 
   test("performance_schema being off is named", async () => {

@@ -20,8 +20,10 @@ export interface Server {
   replicaStatusSql: string;
 }
 
-const DENIED = new Set([1044, 1142, 1143, 1227]);
-const NAMES_ITS_ENGINE = "SELECT @@version_comment LIMIT 1";
+/** Access denied to a schema, table, column or privilege, or by a server option such as read_only. */
+const DENIED = new Set([1044, 1142, 1143, 1227, 1290]);
+/** ProxySQL answers this itself, but on its client port only in exactly this spelling. */
+const NAMES_ITS_ENGINE = "select @@version_comment limit 1";
 
 /** The statement's rows, or `null` when the account lacks the grant for it. */
 export async function queryIfGranted(session: Session, sql: string): Promise<Row[] | null> {
