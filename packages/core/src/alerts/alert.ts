@@ -51,7 +51,8 @@ export type Judgement = Trouble | "ok" | "unknown";
 const LEAD_IN_MS = 10 * 60_000;
 
 /** The view that shows an alert, from shortly before it began. */
-export function alertPath({ queryId, nodeId }: AlertSubject, sinceMs: number, endedMs: number | null): string {
+export function alertPath(alert: Pick<Trouble, "queryId" | "nodeId" | "sinceMs"> & { endedMs: number | null }): string {
+  const { queryId, nodeId, sinceMs, endedMs } = alert;
   if (nodeId !== null) return `/fleet/${nodeId}`;
   const from = new Date(sinceMs - LEAD_IN_MS).toISOString();
   const to = endedMs === null ? "now" : new Date(endedMs).toISOString();

@@ -11,14 +11,15 @@ export interface Tally {
   spanMs: number;
   calls: number;
   hits: number;
-  /** Each call weighted by the traffic around it, in calls a second. */
+  /** Summed over calls: the traffic around each, in calls a second, and the entries that were live for it. */
   callRates: number;
+  entries: number;
   /** Squared distances from the expected hits, and what independent calls would have made them. */
   squaredError: number;
   variance: number;
 }
 
-export const NO_TALLY: Tally = { spanMs: 0, calls: 0, hits: 0, callRates: 0, squaredError: 0, variance: 0 };
+export const NO_TALLY: Tally = { spanMs: 0, calls: 0, hits: 0, callRates: 0, entries: 0, squaredError: 0, variance: 0 };
 
 const MIN_MEMORY_MS = 30 * 60_000;
 const MEMORY_TTLS = 4;
@@ -27,6 +28,8 @@ const MIN_MEMORY_CALLS = 500;
 const SLOTS_PER_TTL = 10;
 /** An expired entry is missed only when it is next asked for, so an echo trails its TTL. */
 const ECHO_TTLS = 1.5;
+/** A slot averages a short burst of misses with the quiet that follows it, and so understates the burst. */
+const ECHO_GAIN = 2;
 
 export function addTally(older: Tally, newer: Tally, keep = 1): Tally {
   return {
@@ -34,6 +37,7 @@ export function addTally(older: Tally, newer: Tally, keep = 1): Tally {
     calls: older.calls * keep + newer.calls,
     hits: older.hits * keep + newer.hits,
     callRates: older.callRates * keep + newer.callRates,
+    entries: older.entries * keep + newer.entries,
     squaredError: older.squaredError * keep + newer.squaredError,
     variance: older.variance * keep + newer.variance,
   };
@@ -64,6 +68,7 @@ export interface Expectation {
   ratio: number;
   /** Calls a second over the last TTL. */
   callRate: number;
+  entries: number;
 }
 
 /**
@@ -86,18 +91,16 @@ export function expectation(baseline: Tally, recent: readonly Reading[], reading
   }
   // A call can hit only thanks to the others.
   const callRate = (Math.max(0, calls - 1) / spanMs) * 1000;
-  if (baseline.hits === 0) return { ratio: 0, callRate };
+  if (baseline.hits === 0) return { ratio: 0, callRate, entries };
 
   const usual = baseline.hits / baseline.calls;
   // A cache with no TTL keeps its entries through any lull.
-  if (ttlMs === 0) return { ratio: usual, callRate };
+  if (ttlMs === 0) return { ratio: usual, callRate, entries };
   const traffic =
     callRate * baseline.calls >= baseline.callRates ? 1 : (callRate * baseline.calls) / baseline.callRates;
   const atThisTraffic = traffic === 0 ? 0 : (usual * traffic) / (usual * traffic + 1 - usual);
-  const usualEntries =
-    ((baseline.calls - baseline.hits) / baseline.spanMs) * Math.min(ttlMs - reading.spanMs, baseline.spanMs);
-  const fill = usualEntries > 0 ? Math.min(1, (entries + 1) / usualEntries) : 1;
-  return { ratio: Math.min(atThisTraffic, usual * fill), callRate };
+  const fill = Math.min(1, (entries + 1) / (baseline.entries / baseline.calls + 1));
+  return { ratio: Math.min(atThisTraffic, usual * fill), callRate, entries };
 }
 
 /**
@@ -117,5 +120,5 @@ export function echoOf(
     if (atMs > sinceMs || atMs - spanMs > nowMs - ttlMs) break;
     echo += Math.max(0, calls - hits - misses * Math.min(spanMs / baseline.spanMs, calls / baseline.calls));
   }
-  return echo;
+  return echo * ECHO_GAIN;
 }

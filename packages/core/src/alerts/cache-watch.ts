@@ -48,7 +48,14 @@ export function nextCacheWatch(previous: CacheWatch, seen: CacheReading, ttlMs: 
   };
 }
 
-function describeLoad({ before, after, callsPerSecond }: Drop, cpuUsPerExecution: number | null): string {
+export function describeCauses({ findings }: WatchedCache): string[] {
+  return findings.length > 0 ? findings.map(({ message }) => message) : [UNKNOWN_CAUSE];
+}
+
+export function describeLoad(
+  { before, after, callsPerSecond }: Omit<Drop, "sinceMs">,
+  cpuUsPerExecution: number | null,
+): string {
   const extra = Math.max(0, before - after) * callsPerSecond;
   const queries = `About ${amount(extra)} more queries a second reach the backend`;
   if (cpuUsPerExecution === null) return `${queries}. Their CPU cost is not measured.`;
@@ -71,7 +78,7 @@ export function judgeHitRatio(state: CacheWatch, cache: WatchedCache, nowMs: num
       summary: `This cache usually answers ${before} of its calls. It fell to ${after}, at ${amount(drop.callsPerSecond)} calls a second.`,
       cluster: cache.cluster,
       sql: cache.sql,
-      causes: cache.findings.length > 0 ? cache.findings.map(({ message }) => message) : [UNKNOWN_CAUSE],
+      causes: describeCauses(cache),
       extraLoad: describeLoad(drop, state.cpuUsPerExecution),
       chart: chartOf(state),
     },

@@ -14,6 +14,14 @@ interface Run {
   seen: Tally;
 }
 
+/** One reading as a run counts it. `expected` and `line` are ratios. */
+interface Step {
+  weight: number;
+  hits: number;
+  expected: number;
+  line: number;
+}
+
 export interface Drop {
   sinceMs: number;
   before: number;
@@ -31,6 +39,8 @@ interface Spell {
 export interface Watch {
   baseline: Tally;
   recent: Reading[];
+  /** Calls a millisecond over the last few minutes. */
+  pace: number;
   collapse: Run | null;
   /** The baseline stands still during a sag, so that a fall cannot teach it to expect less. */
   sag: Run | null;
@@ -44,6 +54,7 @@ export interface Watch {
 export const NEW_WATCH: Watch = {
   baseline: NO_TALLY,
   recent: [],
+  pace: 0,
   collapse: null,
   sag: null,
   drop: null,
@@ -57,7 +68,7 @@ const DAY = 24 * 60 * MINUTE;
 /** Under half of the expected hits, for four polls at the default interval. */
 const COLLAPSE = { share: 0.5, lowMs: 18_000 };
 /** A fall of `points`, for two minutes. Readings count towards it from `linePoints` down. */
-const SAG = { points: 0.12, linePoints: 0.08, lowMs: 2 * MINUTE };
+const SAG = { points: 0.12, linePoints: 0.08, deepestPoints: 0.22, lowMs: 2 * MINUTE };
 /** A sag that has not fired by now is the new normal. */
 const SAG_LIMIT = { spanMs: 15 * MINUTE, calls: 2000 };
 const MIN_BASELINE = { spanMs: 10_000, hits: 20 };
@@ -65,17 +76,11 @@ const MIN_LOST_HITS = 30;
 const MIN_SIGMAS = 6;
 const MEND = { points: 0.05, gain: 0.3, holdMs: 25_000, maxHoldMs: 30 * MINUTE, hits: 30 };
 const HABIT = { days: 2, withinMs: 30 * MINUTE, points: 0.1, patience: 1.5 };
+const PACE_MEMORY_MS = 3 * MINUTE;
 const KEPT_SPELLS = 8;
 
-function extend(
-  run: Run | null,
-  seen: Tally,
-  atMs: number,
-  weight: number,
-  hits: number,
-  expected: number,
-  line: number,
-): Run | null {
+function extend(run: Run | null, seen: Tally, atMs: number, step: Step): Run | null {
+  const { weight, hits, expected, line } = step;
   const short = line * weight - hits;
   const shortfall = (run?.shortfall ?? 0) + short;
   if (shortfall <= 0) return null;
@@ -127,42 +132,44 @@ function dropOf({ sinceMs, seen }: Run, baseline: Tally): Drop {
   };
 }
 
-function look(watch: Watch, recent: Reading[], reading: Reading, seen: Tally, expected: number, ttlMs: number): Watch {
-  const { baseline, spells } = watch;
-  const { atMs, spanMs, calls, hits } = reading;
-  if (baseline.spanMs < MIN_BASELINE.spanMs || baseline.hits < MIN_BASELINE.hits) {
-    return { ...watch, recent, baseline: learn(baseline, seen, ttlMs) };
-  }
-  // A surge of cold keys dilutes the ratio without taking a hit away. That can be a sag, but never a collapse.
-  const weight = Math.min(calls, 1 + (baseline.callRates / baseline.calls / 1000) * spanMs);
-  const collapse = extend(
-    watch.collapse,
-    seen,
-    atMs,
-    weight,
-    Math.min(hits, weight),
-    expected,
-    expected * COLLAPSE.share,
-  );
-  const sagLine = Math.max(expected - SAG.linePoints, expected * COLLAPSE.share);
-  const sag = extend(watch.sag, seen, atMs, weight, calls && (hits / calls) * weight, expected, sagLine);
+/** A surge of cold keys dilutes the ratio without taking a hit away, so hits are set against the calls of a moment ago. */
+function collapseStep({ pace }: Watch, { spanMs, calls, hits }: Reading, expected: number): Step {
+  const weight = Math.min(calls, 1 + pace * spanMs);
+  return { weight, hits: Math.min(hits, weight), expected, line: expected * COLLAPSE.share };
+}
 
-  const isProven = (run: Run): boolean =>
+/** A sag must be made of many low readings: no surge counts for more than usual, and no plunge for all its depth. */
+function sagStep({ baseline }: Watch, { spanMs, calls, hits }: Reading, expected: number): Step {
+  const weight = Math.min(calls, 1 + (baseline.callRates / baseline.calls / 1000) * spanMs);
+  const floor = (expected - SAG.deepestPoints) * weight - Math.sqrt(weight * varianceOf(expected));
+  const line = Math.max(expected - SAG.linePoints, expected * COLLAPSE.share);
+  return { weight, hits: calls && Math.max((hits / calls) * weight, floor), expected, line };
+}
+
+function look(watch: Watch, reading: Reading, seen: Tally, expected: number, ttlMs: number): Watch {
+  const { baseline, recent, pace, spells } = watch;
+  const { atMs } = reading;
+  if (baseline.spanMs < MIN_BASELINE.spanMs || baseline.hits < MIN_BASELINE.hits) {
+    return { ...watch, baseline: learn(baseline, seen, ttlMs) };
+  }
+  const [steep, gentle] = [collapseStep(watch, reading, expected), sagStep(watch, reading, expected)];
+  const collapse = extend(watch.collapse, seen, atMs, steep);
+  const sag = extend(watch.sag, seen, atMs, gentle);
+
+  const isProven = (run: Run | null, step: Step, lowMs: number, points: number): run is Run =>
+    run !== null &&
+    run.lowMs >= lowMs &&
+    step.hits < step.line * step.weight &&
+    run.expectedHits - run.weightedHits >= points * run.weight &&
     isBeyondChance(run, baseline, echoOf(baseline, recent, run.sinceMs, atMs, ttlMs));
-  let fallen: Run | null = null;
-  if (collapse && collapse.lowMs >= COLLAPSE.lowMs && hits < expected * COLLAPSE.share * weight) {
-    if (isProven(collapse)) fallen = collapse;
-  }
-  if (!fallen && sag && sag.lowMs >= SAG.lowMs && hits < sagLine * calls) {
-    if (sag.expectedHits - sag.weightedHits >= SAG.points * sag.weight && isProven(sag)) fallen = sag;
-  }
-  if (fallen)
-    return { baseline, recent, collapse: null, sag: null, drop: dropOf(fallen, baseline), mending: null, spells };
-  if (sag && (sag.seen.spanMs < SAG_LIMIT.spanMs || sag.seen.calls < SAG_LIMIT.calls)) {
-    return { baseline, recent, collapse, sag, drop: null, mending: null, spells };
-  }
-  const learnt = learn(baseline, watch.sag ? addTally(watch.sag.seen, seen) : seen, ttlMs);
-  return { baseline: learnt, recent, collapse, sag: null, drop: null, mending: null, spells };
+  const next: Watch = { baseline, recent, pace, collapse, sag, drop: null, mending: null, spells };
+  if (isProven(collapse, steep, COLLAPSE.lowMs, 0)) next.drop = dropOf(collapse, baseline);
+  else if (isProven(sag, gentle, SAG.lowMs, SAG.points)) next.drop = dropOf(sag, baseline);
+
+  if (next.drop) return { ...next, collapse: null, sag: null };
+  if (sag && sag.seen.spanMs >= SAG_LIMIT.spanMs && sag.seen.calls >= SAG_LIMIT.calls) next.sag = null;
+  if (!next.sag) next.baseline = learn(baseline, watch.sag ? addTally(watch.sag.seen, seen) : seen, ttlMs);
+  return next;
 }
 
 function mend(watch: Watch, drop: Drop, { atMs, spanMs, calls, hits }: Reading, expected: number): Watch {
@@ -191,19 +198,23 @@ export function nextWatch(watch: Watch, reading: Reading, ttlMs: number): Watch 
   const { spanMs, calls, hits } = reading;
   // Before its first hit a cache may not be on the nodes yet.
   if (watch.baseline.calls === 0 && hits === 0) return watch;
-  const { ratio, callRate } = expectation(watch.baseline, watch.recent, reading, ttlMs);
-  const recent = remember(watch.recent, reading, ttlMs);
-  if (watch.drop) return mend({ ...watch, recent }, watch.drop, reading, ratio);
+  const { ratio, callRate, entries } = expectation(watch.baseline, watch.recent, reading, ttlMs);
+  const paceMs = Math.min(watch.baseline.spanMs, PACE_MEMORY_MS);
+  const pace = (watch.pace * paceMs + calls) / (paceMs + spanMs);
+  const current = { ...watch, pace, recent: remember(watch.recent, reading, ttlMs) };
+  if (watch.drop) return mend(current, watch.drop, reading, ratio);
+  const variance = calls * varianceOf(ratio);
   const seen = {
     spanMs,
     calls,
     hits,
     callRates: calls * callRate,
-    // Only shortfalls say how far a healthy cache strays below the expectation; they are half of the spread.
-    squaredError: 2 * Math.max(0, ratio * calls - hits) ** 2,
-    variance: calls * varianceOf(ratio),
+    entries: calls * entries,
+    // Only shortfalls show how far a healthy cache strays, and they are half of the spread. An outlier counts as less.
+    squaredError: 2 * Math.min(Math.max(0, ratio * calls - hits) ** 2, MIN_SIGMAS ** 2 * variance),
+    variance,
   };
-  return look(watch, recent, reading, seen, ratio, ttlMs);
+  return look(current, reading, seen, ratio, ttlMs);
 }
 
 /** The drop to alert on, if any. */

@@ -1,5 +1,6 @@
 import type { AlertEnding, AlertKind, AlertReport } from "@cachedeck/core/alerts/alert";
-import type { Alert, Prisma, Silence } from "../generated/client.ts";
+import type { RuleMetric } from "@cachedeck/core/alerts/rule";
+import type { Alert, AlertRule, Prisma, Silence } from "../generated/client.ts";
 import type { Typed } from "../json.ts";
 import type { Entities } from "../store.ts";
 
@@ -7,6 +8,12 @@ export type StoredAlert = Typed<Alert, { kind: AlertKind; report: AlertReport; e
 
 export async function findAlerts(entities: Entities, args: Prisma.AlertFindManyArgs): Promise<StoredAlert[]> {
   return (await entities.alert.findMany(args)) as unknown as StoredAlert[];
+}
+
+export type StoredRule = Typed<AlertRule, { metric: RuleMetric }>;
+
+export async function findRules(entities: Entities, where: Prisma.AlertRuleWhereInput): Promise<StoredRule[]> {
+  return (await entities.alertRule.findMany({ where, orderBy: { name: "asc" } })) as StoredRule[];
 }
 
 export function findActiveSilences(entities: Entities, nowMs: number): Promise<Silence[]> {

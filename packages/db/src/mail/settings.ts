@@ -1,4 +1,5 @@
 import { toJson } from "../json.ts";
+import type { Secrets } from "../secrets.ts";
 import type { Entities, Store } from "../store.ts";
 
 /** Saved on the Settings page. It takes the place of the environment's. */
@@ -39,8 +40,8 @@ async function read<Value>(entities: Entities, key: string): Promise<Value | und
   return (await entities.setting.findUnique({ where: { key } }))?.value as Value | undefined;
 }
 
-export function saveMailServer({ prisma, secrets }: Store, server: MailServer | null): Promise<void> {
-  return write(prisma, SAVED, server && { ...shown(server), sealedUrl: secrets.seal(server.url) });
+export function saveMailServer(entities: Entities, secrets: Secrets, server: MailServer | null): Promise<void> {
+  return write(entities, SAVED, server && { ...shown(server), sealedUrl: secrets.seal(server.url) });
 }
 
 export function publishEnvironmentServer(entities: Entities, server: MailServer | null): Promise<void> {

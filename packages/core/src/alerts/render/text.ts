@@ -38,7 +38,7 @@ export function subjectOf(content: MessageContent): string {
 
 export function storyOf({ items: [lead, ...rest], total, othersFiring }: Notice, baseUrl: string): Story {
   const { report, sinceMs, endedMs } = lead;
-  const urlOf = (item: NoticeItem): string => baseUrl + alertPath(item, item.sinceMs, item.endedMs);
+  const urlOf = (item: NoticeItem): string => baseUrl + alertPath(item);
   const facts: Story["facts"] = [
     ["Cluster", report.cluster],
     [endedMs === null ? "Since" : "Began", instant(sinceMs)],

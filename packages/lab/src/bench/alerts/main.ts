@@ -47,7 +47,16 @@ function describeDelays(delaysS: number[], targetS: number): string {
 
 printHead("Delay: median, 95th percentile, share within the target", ["Fall", "Traffic", ...JUDGE_NAMES.slice(0, 2)]);
 for (const fall of FALLS) {
-  for (const name of ["steady", "over-dispersed", "bursty", "daily", "wild swings", "crawler visits"]) {
+  for (const name of [
+    "steady",
+    "over-dispersed",
+    "bursty",
+    "daily",
+    "wild swings",
+    "crawler visits",
+    "step changes",
+    "heavy tails",
+  ]) {
     const pattern = patterns[name];
     if (!pattern) continue;
     const results = Array.from({ length: trials }, () => timeDetection(pattern, fall, draws));

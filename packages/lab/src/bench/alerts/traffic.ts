@@ -54,10 +54,6 @@ export const TUNING_PATTERNS = {
     const lull = spells(draws, 1_800_000, 300_000);
     return () => plain(lull() ? 0 : rate);
   },
-} satisfies Record<string, Pattern>;
-
-/** These were first run after the constants were fixed. */
-export const HELD_OUT_PATTERNS = {
   "office hours": (rate, draws) => {
     const noise = wander(draws, 0.3, 300_000);
     return (atMs) => plain(rate * noise() * ((atMs + DAY_MS / 6) % DAY_MS < DAY_MS * 0.4 ? 2 : 0.05));
@@ -86,4 +82,28 @@ export const HELD_OUT_PATTERNS = {
       return { callsPerSecond: total * (1 - unique), uniquePerSecond: total * unique };
     };
   },
+} satisfies Record<string, Pattern>;
+
+/** The detector has never been adjusted to these. Whoever does so moves them up and writes new ones. */
+export const HELD_OUT_PATTERNS = {
+  "step changes": (rate, draws) => {
+    let level = 1;
+    return () => {
+      if (draws.uniform() < POLL_MS / 7_200_000) level = 10 ** (2 * draws.uniform() - 1.3);
+      return plain(rate * level);
+    };
+  },
+  "flash sales": (rate, draws) => {
+    const day = daily(draws);
+    let surge = 0;
+    return (atMs) => {
+      surge = draws.uniform() < POLL_MS / 14_400_000 ? 20 : surge * Math.exp(-POLL_MS / 600_000);
+      return plain(rate * (day(atMs) + surge));
+    };
+  },
+  "on and off": (rate, draws) => {
+    const working = spells(draws, 240_000, 60_000);
+    return () => plain(working() ? 5 * rate : 0);
+  },
+  "heavy tails": (rate, draws) => () => plain((rate / 3) * Math.min(300, (1 - draws.uniform()) ** (-1 / 1.5))),
 } satisfies Record<string, Pattern>;
