@@ -356,6 +356,19 @@ CREATE TABLE "Event" (
     CONSTRAINT "Event_pkey" PRIMARY KEY ("id")
 );
 
+-- CreateTable
+CREATE TABLE "SavedComparison" (
+    "id" SERIAL NOT NULL,
+    "clusterId" INTEGER NOT NULL,
+    "queryId" INTEGER,
+    "name" TEXT NOT NULL,
+    "createdBy" TEXT NOT NULL,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "snapshot" JSONB NOT NULL,
+
+    CONSTRAINT "SavedComparison_pkey" PRIMARY KEY ("id")
+);
+
 -- CreateIndex
 CREATE UNIQUE INDEX "User_email_key" ON "User"("email");
 
@@ -433,6 +446,9 @@ CREATE INDEX "Event_queryId_at_idx" ON "Event"("queryId", "at");
 
 -- CreateIndex
 CREATE INDEX "Event_at_idx" ON "Event"("at");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "SavedComparison_clusterId_name_key" ON "SavedComparison"("clusterId", "name");
 
 -- AddForeignKey
 ALTER TABLE "Session" ADD CONSTRAINT "Session_userId_fkey" FOREIGN KEY ("userId") REFERENCES "User"("id") ON DELETE CASCADE ON UPDATE CASCADE;
