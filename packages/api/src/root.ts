@@ -1,5 +1,6 @@
 import { accessRouter } from "./access/router.ts";
 import { activityRouter } from "./activity/router.ts";
+import { alertsRouter } from "./alerts/router.ts";
 import { cachesRouter } from "./caches/router.ts";
 import { fleetRouter } from "./fleet/router.ts";
 import { liveProcedure } from "./live/router.ts";
@@ -13,6 +14,7 @@ export const appRouter = router({
   queries: queriesRouter,
   caches: cachesRouter,
   manifest: manifestRouter,
+  alerts: alertsRouter,
   access: accessRouter,
   activity: activityRouter,
   search: searchProcedure,

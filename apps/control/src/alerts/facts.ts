@@ -4,6 +4,7 @@ import { findServers, type StoredNode } from "@cachedeck/db/fleet/nodes";
 import type { Entities } from "@cachedeck/db/store";
 
 export interface Facts extends ClusterFacts {
+  clusterId: number;
   nodes: StoredNode[];
   /** The caches that should be hitting now. `ttlMs` is 0 where entries do not expire. */
   watched: (ClusterFacts["caches"][number] & { ttlMs: number })[];
@@ -33,6 +34,7 @@ export async function readFacts(entities: Entities, clusterId: number): Promise<
     withdrawal: withdrawals.find((event) => event.queryId === queryId)?.summary ?? null,
   }));
   return {
+    clusterId,
     name: cluster.name,
     nodes: await findServers(entities, clusterId),
     caches,

@@ -26,6 +26,10 @@ function readingOf(batches: readonly Indexed[], queryId: number, atMs: number): 
 }
 
 /** Each deliberate change gives a cache a new key, and so a new baseline and no alert. */
+export function watchKey({ queryId, changedAt }: { queryId: number; changedAt: Date }): string {
+  return `hit-ratio:${queryId}:${changedAt.getTime()}`;
+}
+
 export function watchHitRatios(
   facts: Facts,
   round: Round,
@@ -39,7 +43,7 @@ export function watchHitRatios(
   const watches: Record<string, CacheWatch> = {};
   const judgements = new Map<string, Judgement>();
   for (const cache of facts.watched) {
-    const key = `hit-ratio:${cache.queryId}:${cache.changedAt.getTime()}`;
+    const key = watchKey(cache);
     const holders = new Set(cache.nodeStates.map(({ nodeId }) => nodeId));
     // The poll in which the cache changed mixes its old life with its new one.
     const batches = indexed.filter(

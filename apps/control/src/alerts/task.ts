@@ -9,10 +9,12 @@ import type { Entities, Store } from "@cachedeck/db/store";
 import type { Round } from "../cluster/task.ts";
 import { readFacts } from "./facts.ts";
 import { watchHitRatios } from "./hit-ratio.ts";
+import { type RuleMemory, watchRules } from "./rules.ts";
 
 interface Memory {
   watches: Record<string, CacheWatch>;
   pending: Pending;
+  rules: RuleMemory;
 }
 
 interface Held {
@@ -21,7 +23,7 @@ interface Held {
   savedAtMs: number;
 }
 
-const NO_MEMORY: Memory = { watches: {}, pending: {} };
+const NO_MEMORY: Memory = { watches: {}, pending: {}, rules: { readToMs: 0, watches: {} } };
 /** Between transitions, a crash forgets at most this much of what the baselines have learnt. */
 const SAVE_EVERY_MS = 15_000;
 
@@ -99,8 +101,9 @@ export function watchAlerts({
 
     const builtIn = settle(checkBuiltIns(facts, atMs), openKeys, previous.pending, atMs);
     const hitRatios = watchHitRatios(facts, round, previous.watches, openKeys);
-    const memory: Memory = { watches: hitRatios.watches, pending: builtIn.pending };
-    const judgements = new Map([...builtIn.judgements, ...hitRatios.judgements]);
+    const rules = await watchRules(store, facts, previous.rules, hitRatios.watches, atMs);
+    const memory: Memory = { watches: hitRatios.watches, pending: builtIn.pending, rules: rules.memory };
+    const judgements = new Map([...builtIn.judgements, ...hitRatios.judgements, ...rules.judgements]);
     const writes = transitions(clusterId, open, judgements, memory, new Date(atMs));
     const mayTell = unfinished.some(({ notifiedAt, owesRecovery }) => !notifiedAt || owesRecovery);
     if (writes.length === 0 && !mayTell && atMs - savedAtMs < SAVE_EVERY_MS) {
@@ -118,10 +121,8 @@ export function watchAlerts({
         });
         if (count === 0) return null;
         for (const write of writes) await write(entities);
-        return (
-          (writes.length > 0 || mayTell) &&
-          ((await notify(entities, store.secrets, clusterId, atMs)) || writes.length > 0)
-        );
+        const told = (writes.length > 0 || mayTell) && (await notify(entities, store.secrets, clusterId, atMs));
+        return told || writes.length > 0;
       },
       { timeout: 30_000 },
     );

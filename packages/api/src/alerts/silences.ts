@@ -1,0 +1,82 @@
+import { duration, formatDuration } from "@cachedeck/core/time/duration";
+import { findActiveSilences } from "@cachedeck/db/alerts/stored";
+import { z } from "zod";
+import { byId, id, label } from "../fleet/inputs.ts";
+import { operatorProcedure, router, viewerProcedure } from "../trpc.ts";
+import { change } from "./change.ts";
+import { nameScopes, operation, resolveScope, scopeFields, scopeNames } from "./scope.ts";
+
+const MAX_MS = 90 * 86_400_000;
+
+const silence = scopeNames.extend({
+  id: z.int(),
+  node: z.string().nullable(),
+  reason: z.string(),
+  createdBy: z.string(),
+  endsAt: z.iso.datetime(),
+});
+
+export const silencesRouter = router({
+  list: viewerProcedure
+    .meta(operation("GET", "/silences", "List the silences in force"))
+    .output(z.object({ items: z.array(silence) }))
+    .query(
+      async ({
+        ctx: {
+          store: { prisma },
+        },
+      }) => {
+        const rows = await nameScopes(prisma, await findActiveSilences(prisma, Date.now()));
+        const nodes = await prisma.node.findMany({ select: { id: true, name: true } });
+        const items = rows.map((row) => ({
+          ...row,
+          node: row.nodeId === null ? null : (nodes.find(({ id }) => id === row.nodeId)?.name ?? "a removed node"),
+          endsAt: row.endsAt.toISOString(),
+        }));
+        return { items: items.toSorted((a, b) => a.endsAt.localeCompare(b.endsAt)) };
+      },
+    ),
+
+  create: operatorProcedure
+    .meta(operation("POST", "/silences", "Mute the messages about a cache, a node, a cluster or everything"))
+    .input(
+      z.object({
+        ...scopeFields,
+        nodeId: id.optional().describe("Only alerts about this node."),
+        for: duration.refine((ms) => ms > 0 && ms <= MAX_MS, "A silence lasts more than 0s and at most 90 days."),
+        reason: label.default(""),
+      }),
+    )
+    .output(byId)
+    .mutation(async ({ ctx, input: { for: forMs, reason, ...named } }) => {
+      const created = { id: 0 };
+      await change(ctx, async (entities) => {
+        const startsAt = new Date();
+        const data = {
+          ...(await resolveScope(entities, named)),
+          reason,
+          startsAt,
+          endsAt: new Date(startsAt.getTime() + forMs),
+        };
+        created.id = (await entities.silence.create({ data: { ...data, createdBy: ctx.actor.name } })).id;
+        const summary = `Alerts silenced for ${formatDuration(forMs)}${reason && `: ${reason}`}`;
+        return { kind: "alert.silenced", summary, after: named };
+      });
+      return created;
+    }),
+
+  end: operatorProcedure
+    .meta(operation("DELETE", "/silences/{id}", "End a silence now"))
+    .input(byId)
+    .output(z.void())
+    .mutation(({ ctx, input }) =>
+      change(ctx, async (entities) => {
+        const now = new Date();
+        const { reason } = await entities.silence.update({
+          where: { ...input, endsAt: { gt: now } },
+          data: { endsAt: now },
+        });
+        return { kind: "alert.unsilenced", summary: `Silence ended${reason && `: ${reason}`}` };
+      }),
+    ),
+});
