@@ -369,6 +369,57 @@ CREATE TABLE "SavedComparison" (
     CONSTRAINT "SavedComparison_pkey" PRIMARY KEY ("id")
 );
 
+-- CreateTable
+CREATE TABLE "Run" (
+    "id" SERIAL NOT NULL,
+    "name" TEXT NOT NULL,
+    "labels" JSONB NOT NULL,
+    "clusterId" INTEGER,
+    "clusterName" TEXT,
+    "startedAt" TIMESTAMPTZ(3),
+    "endedAt" TIMESTAMPTZ(3),
+    "command" TEXT,
+    "exitStatus" INTEGER,
+    "report" JSONB NOT NULL,
+    "host" JSONB,
+    "observed" JSONB,
+    "settled" BOOLEAN NOT NULL,
+    "createdBy" TEXT NOT NULL,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "Run_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "TrialAccount" (
+    "clusterId" INTEGER NOT NULL,
+    "user" TEXT NOT NULL,
+    "sealedPassword" TEXT NOT NULL,
+
+    CONSTRAINT "TrialAccount_pkey" PRIMARY KEY ("clusterId")
+);
+
+-- CreateTable
+CREATE TABLE "Trial" (
+    "id" SERIAL NOT NULL,
+    "clusterId" INTEGER NOT NULL,
+    "queryId" INTEGER NOT NULL,
+    "values" TEXT[],
+    "statement" TEXT NOT NULL,
+    "repeats" INTEGER NOT NULL,
+    "timeLimitMs" INTEGER NOT NULL,
+    "backendId" INTEGER NOT NULL,
+    "proxyId" INTEGER,
+    "state" TEXT NOT NULL DEFAULT 'running',
+    "runningOn" INTEGER,
+    "result" JSONB,
+    "problem" JSONB,
+    "createdBy" TEXT NOT NULL,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "Trial_pkey" PRIMARY KEY ("id")
+);
+
 -- CreateIndex
 CREATE UNIQUE INDEX "User_email_key" ON "User"("email");
 
@@ -449,6 +500,18 @@ CREATE INDEX "Event_at_idx" ON "Event"("at");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "SavedComparison_clusterId_name_key" ON "SavedComparison"("clusterId", "name");
+
+-- CreateIndex
+CREATE INDEX "Run_name_idx" ON "Run"("name");
+
+-- CreateIndex
+CREATE INDEX "Run_clusterId_settled_idx" ON "Run"("clusterId", "settled");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Trial_runningOn_key" ON "Trial"("runningOn");
+
+-- CreateIndex
+CREATE INDEX "Trial_queryId_idx" ON "Trial"("queryId");
 
 -- AddForeignKey
 ALTER TABLE "Session" ADD CONSTRAINT "Session_userId_fkey" FOREIGN KEY ("userId") REFERENCES "User"("id") ON DELETE CASCADE ON UPDATE CASCADE;
