@@ -98,6 +98,26 @@ CREATE TABLE "AccessLink" (
 );
 
 -- CreateTable
+CREATE TABLE "AdvisorSettings" (
+    "clusterId" INTEGER NOT NULL,
+    "value" JSONB NOT NULL,
+    "plan" JSONB NOT NULL DEFAULT '[]',
+
+    CONSTRAINT "AdvisorSettings_pkey" PRIMARY KEY ("clusterId")
+);
+
+-- CreateTable
+CREATE TABLE "Advice" (
+    "queryId" INTEGER NOT NULL,
+    "clusterId" INTEGER NOT NULL,
+    "forecast" JSONB,
+    "kept" JSONB,
+    "successorId" INTEGER,
+
+    CONSTRAINT "Advice_pkey" PRIMARY KEY ("queryId")
+);
+
+-- CreateTable
 CREATE TABLE "Alert" (
     "id" SERIAL NOT NULL,
     "clusterId" INTEGER NOT NULL,
@@ -449,6 +469,9 @@ CREATE UNIQUE INDEX "AccessLink_hash_key" ON "AccessLink"("hash");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "AccessLink_kind_email_key" ON "AccessLink"("kind", "email");
+
+-- CreateIndex
+CREATE INDEX "Advice_clusterId_idx" ON "Advice"("clusterId");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "Alert_openKey_key" ON "Alert"("openKey");
