@@ -49,9 +49,12 @@ export async function writeFrames(path: string, frames: AsyncIterable<Buffer>): 
 
 /** The checksum is at the end of the file, so nothing read is proven until the last frame has been. */
 export async function* readFrames(path: string): AsyncGenerator<Buffer, undefined> {
+  const bytes = createGunzip();
+  // A failure of either stream also ends the loop below, with the same error.
+  pipeline(createReadStream(path), bytes).catch(() => {});
   let pending = Buffer.alloc(0);
   try {
-    for await (const chunk of createReadStream(path).compose(createGunzip())) {
+    for await (const chunk of bytes) {
       pending = Buffer.concat([pending, chunk]);
       while (pending.length >= LENGTH_BYTES) {
         const end = LENGTH_BYTES + pending.readUInt32BE();
