@@ -1,0 +1,126 @@
+import { notFound } from "@cachedeck/core/fleet/problems";
+import { recordEvent } from "@cachedeck/db/events";
+import { toJson } from "@cachedeck/db/json";
+import type { Store } from "@cachedeck/db/store";
+import { z } from "zod";
+import { byId, byName, clusterNamed } from "../fleet/inputs.ts";
+import { operatorProcedure, viewerProcedure } from "../trpc.ts";
+import { chartCluster, chartQuery } from "./charts.ts";
+import { compareAroundEvent, comparePeriods } from "./compare.ts";
+import { type CompareInput, compareInput, timeZone } from "./inputs.ts";
+import { comparison, type SavedComparison, type Series, savedComparison, savedSummary, TAGS } from "./outputs.ts";
+
+type Snapshot = Pick<SavedComparison, "comparison" | "series">;
+
+const SUMMARY_FIELDS = { id: true, name: true, queryId: true, createdBy: true, createdAt: true };
+
+function withIsoTime<Row extends { createdAt: Date }>(row: Row): Omit<Row, "createdAt"> & { createdAt: string } {
+  return { ...row, createdAt: row.createdAt.toISOString() };
+}
+
+async function takeSnapshot(store: Store, input: CompareInput & { timeZone?: string | undefined }): Promise<Snapshot> {
+  const compared = await comparePeriods(store, input);
+  const chartOf = ({ from, to }: { from: string; to: string }): Promise<Series> => {
+    const chart = { from, to, timeZone: input.timeZone };
+    return input.queryId
+      ? chartQuery(store, { ...chart, id: input.queryId })
+      : chartCluster(store, { ...chart, name: input.name });
+  };
+  return {
+    comparison: compared,
+    series: { before: await chartOf(compared.before), after: await chartOf(compared.after) },
+  };
+}
+
+export const compareProcedures = {
+  compare: viewerProcedure
+    .meta({ openapi: { method: "GET", path: "/clusters/{name}/compare", summary: "Compare two periods", tags: TAGS } })
+    .input(compareInput)
+    .output(comparison)
+    .query(({ ctx, input }) => comparePeriods(ctx.store, input)),
+
+  compareEvent: viewerProcedure
+    .meta({
+      openapi: {
+        method: "GET",
+        path: "/markers/{id}/compare",
+        summary: "Compare before and after a change",
+        tags: TAGS,
+      },
+    })
+    .input(byId)
+    .output(comparison)
+    .query(({ ctx, input }) => compareAroundEvent(ctx.store, input.id)),
+
+  saveComparison: operatorProcedure
+    .meta({
+      openapi: {
+        method: "POST",
+        path: "/clusters/{name}/comparisons",
+        summary: "Save a comparison for good",
+        tags: TAGS,
+      },
+    })
+    .input(
+      compareInput.extend({
+        title: z
+          .string()
+          .trim()
+          .min(1, "must not be empty")
+          .max(120)
+          .regex(/^\P{Cc}*$/u, "must not hold a control character"),
+        timeZone,
+      }),
+    )
+    .output(savedSummary)
+    .mutation(async ({ ctx: { store, actor }, input }) => {
+      const snapshot = toJson(await takeSnapshot(store, input));
+      const { id: clusterId } = await clusterNamed(store.prisma, input.name);
+      return store.prisma.$transaction(async (entities) => {
+        const data = { clusterId, queryId: input.queryId, name: input.title, createdBy: actor.name, snapshot };
+        const saved = await entities.savedComparison.create({ data, select: SUMMARY_FIELDS });
+        const summary = `Saved the comparison "${saved.name}"`;
+        await recordEvent(entities, actor, { kind: "history.comparison-saved", summary, clusterId });
+        return withIsoTime(saved);
+      });
+    }),
+
+  savedComparisons: viewerProcedure
+    .meta({
+      openapi: { method: "GET", path: "/clusters/{name}/comparisons", summary: "List saved comparisons", tags: TAGS },
+    })
+    .input(byName)
+    .output(z.object({ items: z.array(savedSummary) }))
+    .query(async ({ ctx: { store }, input }) => {
+      const saved = await store.prisma.savedComparison.findMany({
+        where: { clusterId: (await clusterNamed(store.prisma, input.name)).id },
+        select: SUMMARY_FIELDS,
+        orderBy: { id: "desc" },
+      });
+      return { items: saved.map(withIsoTime) };
+    }),
+
+  savedComparison: viewerProcedure
+    .meta({ openapi: { method: "GET", path: "/comparisons/{id}", summary: "Read a saved comparison", tags: TAGS } })
+    .input(byId)
+    .output(savedComparison)
+    .query(async ({ ctx: { store }, input }) => {
+      const saved = await store.prisma.savedComparison.findUnique({ where: input });
+      if (!saved) throw notFound(`There is no saved comparison ${input.id}.`);
+      return { ...withIsoTime(saved), ...(saved.snapshot as Snapshot) };
+    }),
+
+  removeComparison: operatorProcedure
+    .meta({
+      openapi: { method: "DELETE", path: "/comparisons/{id}", summary: "Remove a saved comparison", tags: TAGS },
+    })
+    .input(byId)
+    .output(z.void())
+    .mutation(async ({ ctx: { store, actor }, input }) => {
+      await store.prisma.$transaction(async (entities) => {
+        const { name, clusterId } = await entities.savedComparison.delete({ where: input });
+        const summary = `Removed the comparison "${name}"`;
+        await recordEvent(entities, actor, { kind: "history.comparison-removed", summary, clusterId });
+      });
+    }),
+};

@@ -1,0 +1,132 @@
+import { type CsvCell, toCsv } from "@cachedeck/core/history/csv";
+import { FIGURE_NAMES, type Figures } from "@cachedeck/core/history/figures";
+import { localTime } from "@cachedeck/core/history/windows";
+import { readRowFigures } from "@cachedeck/db/history/list";
+import type { Store } from "@cachedeck/db/store";
+import { byId, byName } from "../fleet/inputs.ts";
+import { describeQueries } from "../queries/describe.ts";
+import { viewerProcedure } from "../trpc.ts";
+import { chartCluster, chartQuery } from "./charts.ts";
+import { comparePeriods } from "./compare.ts";
+import { chart, compareInput, periodOf, type RankingInput, rankingInput } from "./inputs.ts";
+import { rankAsAsked } from "./list.ts";
+import { type Comparison, type CsvFile, csvFile, isoPeriod, type Series, TAGS } from "./outputs.ts";
+
+/** Each id is a parameter of one statement, and PostgreSQL takes 65,535 at most. */
+const IDS_PER_READ = 10_000;
+const FIGURE_HEADER = [...FIGURE_NAMES, "notes"];
+
+/** An empty cell says "unknown" by itself. A bound would pass for a measurement, so it is named. */
+function figureCells(figures: Figures): CsvCell[] {
+  const caveats = Object.entries(figures.notes).filter(([, note]) => note.kind !== "unknown");
+  return [
+    ...FIGURE_NAMES.map((name) => figures[name]),
+    caveats.map(([name, note]) => `${name}: ${note.kind}`).join("; "),
+  ];
+}
+
+function filenameOf(subject: string, { from, to }: { from: string; to: string }): string {
+  const stamp = (iso: string): string => iso.replace(/[-:]|\.\d+/g, "");
+  return `${subject.replace(/[^\w-]+/g, "_")}-${stamp(from)}-${stamp(to)}.csv`;
+}
+
+async function queriesCsv(store: Store, input: RankingInput): Promise<CsvFile> {
+  const ranking = await rankAsAsked(store, input, periodOf(input));
+  const figures = await readRowFigures(ranking, ranking.queryIds);
+  const rows: CsvCell[][] = [];
+  for (let start = 0; start < ranking.queryIds.length; start += IDS_PER_READ) {
+    const ids = ranking.queryIds.slice(start, start + IDS_PER_READ);
+    const infos = await describeQueries(store.prisma, ids);
+    for (const id of ids) {
+      const [info, row] = [infos.get(id), figures.get(id)];
+      if (!info || !row) continue;
+      const { schema, accounts, text, verdict, cache } = info;
+      rows.push([
+        id,
+        schema,
+        accounts.join(" "),
+        text,
+        verdict,
+        cache?.state ?? null,
+        row.cpuShare,
+        ...figureCells(row),
+      ]);
+    }
+  }
+  return {
+    filename: filenameOf(`${input.name}-queries`, isoPeriod(ranking)),
+    text: toCsv(["id", "schema", "accounts", "text", "verdict", "cache", "cpuShare", ...FIGURE_HEADER], rows),
+  };
+}
+
+function seriesCsv(subject: string, series: Series, timeZone = "UTC"): CsvFile {
+  const rows = series.points.map((point) => [
+    localTime(Date.parse(point.at), timeZone),
+    point.durationMs,
+    point.coverage,
+    ...figureCells(point),
+  ]);
+  return {
+    filename: filenameOf(subject, series),
+    text: toCsv(["at", "durationMs", "coverage", ...FIGURE_HEADER], rows),
+  };
+}
+
+function comparisonCsv({ cluster, query, before, after, movers, added, gone }: Comparison): CsvFile {
+  const total = { queryId: query?.id ?? null, schema: query?.schema ?? null, text: query?.text ?? null, before, after };
+  const periods = { before, after };
+  const rows = Object.entries({ total: [total], ...movers, added, gone }).flatMap(([list, changes]) =>
+    changes.flatMap((change) =>
+      (["before", "after"] as const).map((side) => [
+        ...[list, change.queryId, change.schema, change.text],
+        ...[side, periods[side].from, periods[side].to],
+        ...figureCells(change[side]),
+      ]),
+    ),
+  );
+  return {
+    filename: filenameOf(`${cluster}-comparison`, { from: before.from, to: after.to }),
+    text: toCsv(["list", "id", "schema", "text", "period", "from", "to", ...FIGURE_HEADER], rows),
+  };
+}
+
+export const csvProcedures = {
+  queriesCsv: viewerProcedure
+    .meta({
+      openapi: {
+        method: "GET",
+        path: "/clusters/{name}/queries/csv",
+        summary: "Export every matching query",
+        tags: TAGS,
+      },
+    })
+    .input(rankingInput)
+    .output(csvFile)
+    .query(({ ctx, input }) => queriesCsv(ctx.store, input)),
+
+  querySeriesCsv: viewerProcedure
+    .meta({
+      openapi: { method: "GET", path: "/queries/{id}/series/csv", summary: "Export a query's series", tags: TAGS },
+    })
+    .input(byId.extend(chart))
+    .output(csvFile)
+    .query(async ({ ctx, input }) =>
+      seriesCsv(`query-${input.id}`, await chartQuery(ctx.store, input), input.timeZone),
+    ),
+
+  clusterSeriesCsv: viewerProcedure
+    .meta({
+      openapi: { method: "GET", path: "/clusters/{name}/series/csv", summary: "Export a cluster's series", tags: TAGS },
+    })
+    .input(byName.extend(chart))
+    .output(csvFile)
+    .query(async ({ ctx, input }) => seriesCsv(input.name, await chartCluster(ctx.store, input), input.timeZone)),
+
+  compareCsv: viewerProcedure
+    .meta({
+      openapi: { method: "GET", path: "/clusters/{name}/compare/csv", summary: "Export a comparison", tags: TAGS },
+    })
+    .input(compareInput)
+    .output(csvFile)
+    .query(async ({ ctx, input }) => comparisonCsv(await comparePeriods(ctx.store, input))),
+};

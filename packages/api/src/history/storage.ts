@@ -1,0 +1,49 @@
+import { TIERS } from "@cachedeck/core/history/tiers";
+import { recordEvent } from "@cachedeck/db/events";
+import { BUDGET_SETTING, readStorage } from "@cachedeck/db/history/retention";
+import { z } from "zod";
+import { adminProcedure, viewerProcedure } from "../trpc.ts";
+import { TAGS } from "./outputs.ts";
+
+const storage = z.object({
+  bytes: z.number(),
+  budgetBytes: z.number(),
+  tiers: z.array(
+    z.object({
+      stepMs: z.number(),
+      keepMs: z.number(),
+      bytes: z.number(),
+      oldestAt: z.string().nullable().describe("The start of its oldest partition"),
+    }),
+  ),
+});
+
+export const storageProcedures = {
+  storage: viewerProcedure
+    .meta({ openapi: { method: "GET", path: "/storage", summary: "Show the disk that history takes", tags: TAGS } })
+    .output(storage)
+    .query(async ({ ctx: { store } }) => {
+      const { partitions, bytes, budgetBytes } = await readStorage(store.pool);
+      const tiers = TIERS.map(({ level, stepMs, keepMs }) => {
+        const own = partitions.filter((partition) => partition.level === level);
+        const oldestAt = own[0] ? new Date(own[0].fromMs).toISOString() : null;
+        return { stepMs, keepMs, bytes: own.reduce((sum, partition) => sum + partition.bytes, 0), oldestAt };
+      });
+      return { bytes, budgetBytes, tiers };
+    }),
+
+  setStorageBudget: adminProcedure
+    .meta({ openapi: { method: "PUT", path: "/storage", summary: "Limit the disk that history takes", tags: TAGS } })
+    .input(
+      z.object({ gigabytes: z.number().min(1).max(1e6).describe("Over this, the oldest detail is dropped early") }),
+    )
+    .output(z.void())
+    .mutation(async ({ ctx: { store, actor }, input: { gigabytes } }) => {
+      const setting = { key: BUDGET_SETTING, value: Math.round(gigabytes * 1e9) };
+      await store.prisma.$transaction(async (entities) => {
+        await entities.setting.upsert({ where: { key: setting.key }, create: setting, update: setting });
+        const summary = `Set the storage budget to ${gigabytes} GB`;
+        await recordEvent(entities, actor, { kind: "history.budget-changed", summary, after: { gigabytes } });
+      });
+    }),
+};

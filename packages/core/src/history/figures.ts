@@ -1,0 +1,180 @@
+import { type Distribution, quantileMs } from "./distribution.ts";
+import { NOTES, type Note } from "./notes.ts";
+import type { QueryCounts } from "./sample.ts";
+
+export const FIGURE_NAMES = [
+  "calls",
+  "callsPerSecond",
+  "hits",
+  "hitRatio",
+  "meanMs",
+  "p95Ms",
+  "backendP95Ms",
+  "cpuMsPerCall",
+  "cpuMsPerExecution",
+  "cpuCores",
+  "cpuSavedCores",
+] as const;
+export type FigureName = (typeof FIGURE_NAMES)[number];
+export type Figures = Record<FigureName, number | null> & { notes: Partial<Record<FigureName, Note>> };
+
+const P95 = 0.95;
+const HIT_BOUND_MS = 0.1;
+
+/** What was counted over one period, and what else its figures depend on. */
+export interface Measured {
+  counts: QueryCounts;
+  distribution: Distribution;
+  /** How much of the period was polled. Rates are per second polled, so that a gap does not dilute them. */
+  polledMs: number;
+  /** CPU per execution when it was last measured before this period. */
+  lastCostUs?: number | null;
+  /** For one point of a series: whether the series as a whole is, since a proxy and a backend are polled apart. */
+  isUnproxied?: boolean;
+  /** For a cluster: the sum over its queries, each at its own cost. */
+  savedUs?: number | null;
+}
+
+/** A figure, a figure with a caveat, or the reason that there is none. */
+type Reading = number | [number, Note] | Note;
+
+/** Backends ran it, and no proxy passed it on. */
+export function isUnproxied(counts: QueryCounts): boolean {
+  return counts.calls === 0 && counts.executions > counts.refreshes;
+}
+
+export function costUsOf({ cpuUs, cpuExecutions }: Pick<QueryCounts, "cpuUs" | "cpuExecutions">): number | null {
+  return cpuExecutions > 0 ? cpuUs / cpuExecutions : null;
+}
+
+/** Whether the figures need the last measured cost. */
+export function lacksCost(counts: Pick<QueryCounts, "hits" | "cpuExecutions">): boolean {
+  return counts.hits > 0 && counts.cpuExecutions === 0;
+}
+
+function unproxied(measured: Measured): boolean {
+  return measured.isUnproxied ?? isUnproxied(measured.counts);
+}
+
+function callsOf(measured: Measured): number {
+  return unproxied(measured) ? measured.counts.executions : measured.counts.calls;
+}
+
+/** Layers are polled a moment apart, so over a short period an inner one can report more hits than there were calls. */
+function hitRatioOf({ calls, hits }: QueryCounts): number {
+  return calls > 0 ? Math.min(1, hits / calls) : 0;
+}
+
+function bounded(value: number, { counts }: Measured, note: Note): Reading {
+  return counts.doubtful > 0 ? [value, note] : value;
+}
+
+function callsIn(value: number, measured: Measured): Reading {
+  return unproxied(measured) ? [value, NOTES.backendCalls] : bounded(value, measured, NOTES.doubtfulHigh);
+}
+
+/** Why a figure that comes from the backends is missing: `ifExecuted`, unless nothing ran there. */
+function whyNone({ counts }: Measured, ifExecuted: Note): Note {
+  if (counts.executions > 0) return ifExecuted;
+  if (counts.calls === 0) return NOTES.noCalls;
+  return counts.hits >= counts.calls ? NOTES.noMisses : NOTES.noBackend;
+}
+
+function whyNoCost(measured: Measured): Note {
+  const note = whyNone(measured, NOTES.noCpuTiming);
+  return note === NOTES.noMisses ? NOTES.noCpuTiming : note;
+}
+
+function atCost(measured: Measured, ifDoubtful: Note, figure: (costUs: number) => number): Reading {
+  const costUs = costUsOf(measured.counts);
+  if (costUs !== null) return bounded(figure(costUs), measured, ifDoubtful);
+  return typeof measured.lastCostUs === "number" ? [figure(measured.lastCostUs), NOTES.lastCost] : whyNoCost(measured);
+}
+
+function coresOf(cpuUs: number, { polledMs }: Measured): number {
+  return cpuUs / 1000 / polledMs;
+}
+
+const READINGS: Record<FigureName, (measured: Measured) => Reading> = {
+  calls: (measured) => callsIn(callsOf(measured), measured),
+
+  callsPerSecond: (measured) => callsIn((callsOf(measured) * 1000) / measured.polledMs, measured),
+
+  hits: (measured) =>
+    unproxied(measured) ? NOTES.unproxied : bounded(measured.counts.hits, measured, NOTES.doubtfulLow),
+
+  hitRatio(measured: Measured): Reading {
+    if (unproxied(measured)) return NOTES.unproxied;
+    if (measured.counts.calls === 0) return NOTES.noCalls;
+    return bounded(hitRatioOf(measured.counts), measured, NOTES.doubtfulLow);
+  },
+
+  meanMs(measured: Measured): Reading {
+    const { callTimeUs, backendTimeUs } = measured.counts;
+    if (callsOf(measured) === 0) return NOTES.noCalls;
+    const meanMs = (unproxied(measured) ? backendTimeUs : callTimeUs) / 1000 / callsOf(measured);
+    return bounded(meanMs, measured, NOTES.doubtfulLow);
+  },
+
+  p95Ms(measured: Measured): Reading {
+    if (callsOf(measured) === 0) return NOTES.noCalls;
+    const hitRatio = hitRatioOf(measured.counts);
+    if (hitRatio >= P95) return [HIT_BOUND_MS, NOTES.fromCache];
+    const p95Ms = quantileMs(measured.distribution, (P95 - hitRatio) / (1 - hitRatio));
+    return p95Ms === null ? whyNone(measured, NOTES.noHistogram) : bounded(p95Ms, measured, NOTES.doubtfulHigh);
+  },
+
+  backendP95Ms: (measured) => quantileMs(measured.distribution, P95) ?? whyNone(measured, NOTES.noHistogram),
+
+  cpuMsPerCall(measured: Measured): Reading {
+    const { calls, refreshes } = measured.counts;
+    if (callsOf(measured) === 0) return NOTES.noCalls;
+    const executionsPerCall = unproxied(measured) ? 1 : 1 - hitRatioOf(measured.counts) + refreshes / calls;
+    return atCost(measured, NOTES.doubtfulHigh, (costUs) => (costUs * executionsPerCall) / 1000);
+  },
+
+  cpuMsPerExecution(measured: Measured): Reading {
+    const costUs = costUsOf(measured.counts);
+    return costUs === null ? whyNone(measured, NOTES.noCpuTiming) : costUs / 1000;
+  },
+
+  cpuCores(measured: Measured): Reading {
+    const { calls, hits, executions, cpuExecutions, cpuUs } = measured.counts;
+    if (executions === 0) return calls > hits ? NOTES.noBackend : 0;
+    if (cpuExecutions === 0) return NOTES.noCpuTiming;
+    return cpuExecutions < executions ? [coresOf(cpuUs, measured), NOTES.partlyTimed] : coresOf(cpuUs, measured);
+  },
+
+  cpuSavedCores(measured: Measured): Reading {
+    const { hits, refreshes } = measured.counts;
+    if (hits === refreshes) return bounded(0, measured, NOTES.doubtfulLow);
+    if (measured.savedUs === null) return whyNoCost(measured);
+    if (measured.savedUs !== undefined)
+      return bounded(coresOf(measured.savedUs, measured), measured, NOTES.doubtfulLow);
+    return atCost(measured, NOTES.doubtfulLow, (costUs) => coresOf((hits - refreshes) * costUs, measured));
+  },
+};
+
+function read(name: FigureName, measured: Measured): Reading {
+  return measured.polledMs > 0 ? READINGS[name](measured) : NOTES.notPolled;
+}
+
+function valueIn(reading: Reading): number | null {
+  if (typeof reading === "number") return reading;
+  return Array.isArray(reading) ? reading[0] : null;
+}
+
+/** One figure without its note, for ranking. */
+export function figureOf(name: FigureName, measured: Measured): number | null {
+  return valueIn(read(name, measured));
+}
+
+export function figuresOf(measured: Measured): Figures {
+  const figures = { notes: {} } as Figures;
+  for (const name of FIGURE_NAMES) {
+    const reading = read(name, measured);
+    figures[name] = valueIn(reading);
+    if (typeof reading !== "number") figures.notes[name] = Array.isArray(reading) ? reading[1] : reading;
+  }
+  return figures;
+}

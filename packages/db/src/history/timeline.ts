@@ -1,0 +1,156 @@
+import { type Column, packColumns } from "@cachedeck/core/history/columns";
+import { RECORD_KINDS, type RecordKind } from "@cachedeck/core/history/layout";
+import { lengthOf, overlapOf, type Period, unionOf } from "@cachedeck/core/history/period";
+import { type Bucket, planBuckets, snapOutward } from "@cachedeck/core/history/plan";
+import type { Polling } from "@cachedeck/core/history/points";
+import { type Records, selectRecords } from "@cachedeck/core/history/records";
+import { shareOf } from "@cachedeck/core/history/spread";
+import type { Sql } from "../store.ts";
+import { checkLayout } from "./buckets.ts";
+import { fetchColumns, fetchEveryRecord, fetchRecords, fetchSpanRecords } from "./fetch.ts";
+import { type ClusterState, STATE_FIELDS } from "./state.ts";
+
+export interface Scope extends Period {
+  clusterId: number;
+}
+
+interface Span extends Period {
+  id: number;
+  layout: number;
+  homeLevel: number;
+}
+
+interface SpanPart {
+  span: Span;
+  part: Period;
+}
+
+interface Plan {
+  buckets: Bucket[];
+  spanParts: SpanPart[];
+}
+
+export interface ColumnWindow extends Polling {
+  /** For each column asked for, the packed tallies whose sum it is. */
+  columns: Map<Column, Uint8Array[]>;
+}
+
+export interface RecordWindow extends Period {
+  /** The window's records are the sum of these. */
+  lists: Records[];
+}
+
+/** One cluster's history around one range. Every read goes through here, so none can leave out a tier or a span. */
+export class Timeline {
+  readonly state: ClusterState;
+  /** The range asked for, widened to whole buckets. */
+  readonly range: Period;
+  readonly #sql: Sql;
+  readonly #clusterId: number;
+  readonly #spans: Span[];
+
+  private constructor(sql: Sql, scope: Scope, state: ClusterState, spans: Span[]) {
+    this.state = state;
+    this.range = snapOutward(state, scope);
+    this.#sql = sql;
+    this.#clusterId = scope.clusterId;
+    this.#spans = spans;
+  }
+
+  static async open(sql: Sql, scope: Scope): Promise<Timeline> {
+    // Snapping widens a range by less than a day.
+    const { rows } = await sql.query<{ state: ClusterState; spans: Span[] }>({
+      name: "history-open",
+      text: `
+        SELECT json_build_object(${STATE_FIELDS}) AS state, to_json(ARRAY(
+          SELECT json_build_object('id', id, 'layout', layout, 'homeLevel', home_tier, 'fromMs', from_ms, 'toMs', to_ms)
+          FROM history.spans WHERE cluster_id = $1 AND to_ms > $2::bigint - 86400000 AND from_ms < $3::bigint + 86400000
+        )) AS spans
+        FROM history.clusters c WHERE cluster_id = $1`,
+      values: [scope.clusterId, Math.floor(scope.fromMs), Math.ceil(scope.toMs)],
+    });
+    const empty = { firstMs: 0, lastMs: 0, pollMs: 0, keptFromMs: [], completeUntilMs: [] };
+    const { state = empty, spans = [] } = rows[0] ?? {};
+    for (const span of spans) checkLayout(span.layout);
+    return new Timeline(sql, scope, state, spans);
+  }
+
+  /** Opens the same cluster at another time. */
+  at(period: Period): Promise<Timeline> {
+    return Timeline.open(this.#sql, { ...period, clusterId: this.#clusterId });
+  }
+
+  /** The stored buckets that make up a snapped window. */
+  bucketsIn(window: Period): Bucket[] {
+    return this.#plan(window).buckets;
+  }
+
+  /** How each window was polled, and its `columns`. With `queryIds`, the columns may leave other queries out. */
+  async readColumns(
+    windows: readonly Period[],
+    columns: readonly Column[],
+    queryIds?: readonly number[],
+  ): Promise<ColumnWindow[]> {
+    const plans = windows.map((window) => this.#plan(window));
+    const buckets = plans.flatMap((plan) => plan.buckets);
+    const stored = await fetchColumns(this.#sql, this.#clusterId, buckets, columns);
+    const shares = columns.length > 0 ? await this.#readShares(plans, "query", queryIds) : [];
+
+    return windows.map(({ fromMs, toMs }, place) => {
+      const { buckets = [], spanParts = [] } = plans[place] ?? {};
+      const rows = buckets.flatMap((bucket) => stored.get(bucket) ?? []);
+      const polled = unionOf([...rows.flatMap((row) => row.polled), ...spanParts.map(({ part }) => part)]);
+      const packed = [
+        ...rows.map((row) => row.columns),
+        ...(shares[place] ?? []).map((share) => packColumns(share, columns)),
+      ];
+      return {
+        fromMs,
+        toMs,
+        polledMs: polled.reduce((sum, period) => sum + lengthOf(period), 0),
+        grainMs: Math.max(0, ...rows.map((row) => row.grainMs), ...spanParts.map(({ span }) => lengthOf(span))),
+        columns: new Map(columns.map((column, index) => [column, packed.flatMap((each) => each[index] ?? [])])),
+      };
+    });
+  }
+
+  /** The records of each window. With `keys`, only those. */
+  async readRecords(windows: readonly Period[], kind: RecordKind, keys?: readonly number[]): Promise<RecordWindow[]> {
+    const plans = windows.map((window) => this.#plan(window));
+    const buckets = plans.flatMap((plan) => plan.buckets);
+    const stored = keys
+      ? await fetchRecords(this.#sql, this.#clusterId, buckets, kind, keys)
+      : await fetchEveryRecord(this.#sql, this.#clusterId, buckets, kind);
+    const shares = await this.#readShares(plans, kind, keys);
+    return windows.map(({ fromMs, toMs }, place) => ({
+      fromMs,
+      toMs,
+      lists: [...(plans[place]?.buckets ?? []).flatMap((bucket) => stored.get(bucket) ?? []), ...(shares[place] ?? [])],
+    }));
+  }
+
+  #plan(window: Period): Plan {
+    const buckets = planBuckets(this.state, window, { fromMs: this.state.firstMs, toMs: this.state.lastMs });
+    const spanParts = this.#spans.flatMap((span) => {
+      if (!overlapOf(span, window)) return [];
+      const finer = buckets.filter((bucket) => bucket.level < span.homeLevel);
+      return unionOf(finer).flatMap((run) => {
+        const part = overlapOf(run, span);
+        return part ? [{ span, part }] : [];
+      });
+    });
+    return { buckets, spanParts };
+  }
+
+  /** For each plan, its shares of the batches that were too long to be written to its buckets. */
+  async #readShares(plans: readonly Plan[], kind: RecordKind, keys?: readonly number[]): Promise<Records[][]> {
+    const ids = new Set(plans.flatMap((plan) => plan.spanParts.map(({ span }) => span.id)));
+    if (ids.size === 0) return [];
+    const wanted = keys && new Set(keys);
+    const records = await fetchSpanRecords(this.#sql, this.#clusterId, [...ids], RECORD_KINDS.indexOf(kind));
+    if (wanted) for (const [id, all] of records) records.set(id, selectRecords(all, wanted));
+    return plans.map((plan) =>
+      plan.spanParts.map(({ span, part }) => shareOf(kind, records.get(span.id) ?? new Uint8Array(), span, part)),
+    );
+  }
+}
