@@ -1,5 +1,17 @@
 import { hasRole, type Role } from "@cachedeck/core/access/role";
-import { Braces, KeyRound, Layers, LockKeyhole, LogOut, type LucideIcon, Mail, Plus, UserPlus } from "lucide-react";
+import {
+  Braces,
+  KeyRound,
+  Layers,
+  LockKeyhole,
+  LogOut,
+  type LucideIcon,
+  Mail,
+  Pause,
+  Plus,
+  UserPlus,
+  Zap,
+} from "lucide-react";
 import { usePathname, useRouter } from "next/navigation";
 import { useCluster, useHref } from "./cluster.tsx";
 import { useMe } from "./me.ts";
@@ -19,6 +31,8 @@ export interface Command {
 /** Things that are done on a page, with the least role that may do them. */
 const TASKS: (Screen & { role: Role })[] = [
   { path: "/fleet/connect", label: "Connect a node or cluster", Icon: Plus, role: "admin" },
+  { path: "/queries", label: "Create a cache", Icon: Zap, role: "operator" },
+  { path: "/caches", label: "Pause or resume all caches", Icon: Pause, role: "operator" },
   { path: "/settings/people", label: "Invite someone or change a role", Icon: UserPlus, role: "admin" },
   { path: "/settings/tokens", label: "Create an API token", Icon: KeyRound, role: "viewer" },
   { path: "/settings/mail", label: "Set up mail", Icon: Mail, role: "admin" },

@@ -37,7 +37,7 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
   return (
     <div className="isolate [--gutter:--spacing(4)] lg:pl-56 lg:[--gutter:--spacing(6)]">
       <aside aria-label="Sidebar" className="fixed inset-y-0 left-0 z-30 w-56 border-r max-lg:hidden">
-        <a href="#main" className="floating absolute -top-12 left-2 px-3 py-2 outline-solid focus:top-2">
+        <a href="#main" className="floating absolute top-2 left-2 px-3 py-2 outline-solid not-focus:sr-only">
           Skip to the page
         </a>
         <Sidebar onSearch={search} />

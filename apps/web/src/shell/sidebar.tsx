@@ -12,7 +12,7 @@ import { Logo } from "./logo.tsx";
 import { useCan, useMe } from "./me.ts";
 import { SCREENS, screenPath } from "./screens.ts";
 import { signOut } from "./session.ts";
-import { ThemeChoice } from "./theme.tsx";
+import { useThemeChoice } from "./theme.tsx";
 
 const ROW =
   "flex w-full min-w-0 items-center gap-2.5 rounded-md px-2 text-left hover:bg-hover data-popup-open:bg-hover";
@@ -111,6 +111,7 @@ function ClusterSwitcher(): ReactNode {
 function PersonMenu(): ReactNode {
   const { name, email, role } = useMe();
   const href = useHref();
+  const theme = useThemeChoice();
   const leave = useMutation({ mutationFn: signOut });
   const trigger = (
     <button type="button" aria-label={`Account: ${name}`} className={`${ROW} h-9 shrink-0 gap-2! px-1.5!`}>
@@ -135,7 +136,7 @@ function PersonMenu(): ReactNode {
       </MenuGroup>
       <MenuSeparator />
       <MenuGroup label="Theme">
-        <ThemeChoice />
+        <MenuChoice {...theme} />
       </MenuGroup>
       <MenuSeparator />
       <MenuItem onClick={() => leave.mutate()}>

@@ -1,7 +1,7 @@
 "use client";
 import { type LucideIcon, Monitor, Moon, Sun } from "lucide-react";
-import { type ReactNode, useState } from "react";
-import { MenuChoice } from "#ui/menu.tsx";
+import { useSyncExternalStore } from "react";
+import type { ChoiceProps } from "#ui/menu.tsx";
 import { savePreference } from "./preferences.ts";
 
 export const THEMES: { value: string; label: string; Icon: LucideIcon }[] = [
@@ -15,18 +15,18 @@ export function applyTheme(theme: string): void {
   savePreference("theme", theme);
 }
 
-/** For a menu, which draws it only in the browser. */
-export function ThemeChoice(): ReactNode {
-  const [theme, setTheme] = useState(document.documentElement.dataset.theme ?? "system");
-  const options = THEMES.map(({ value, label, Icon }) => ({ value, label: [<Icon key={value} />, label] }));
-  return (
-    <MenuChoice
-      options={options}
-      value={theme}
-      onChange={(next) => {
-        applyTheme(next);
-        setTheme(next);
-      }}
-    />
-  );
+function onThemeChange(listener: () => void): () => void {
+  const observer = new MutationObserver(listener);
+  observer.observe(document.documentElement, { attributeFilter: ["data-theme"] });
+  return () => observer.disconnect();
+}
+
+/** The props of a MenuChoice or Segmented that switches the theme. */
+export function useThemeChoice(): ChoiceProps<string> {
+  const read = (): string => document.documentElement.dataset.theme ?? "system";
+  return {
+    options: THEMES.map(({ value, label, Icon }) => ({ value, label: [<Icon key={value} />, label] })),
+    value: useSyncExternalStore(onThemeChange, read, () => "system"),
+    onChange: applyTheme,
+  };
 }

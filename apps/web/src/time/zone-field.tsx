@@ -1,5 +1,6 @@
 "use client";
 import { Field as Base } from "@base-ui/react/field";
+import { ChevronDown } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { Field } from "#ui/field.tsx";
 import { useTimeZone } from "./zone.tsx";
@@ -17,11 +18,14 @@ export function TimeZoneField(): ReactNode {
   ));
   return (
     <Field label="Time zone">
-      <Base.Control
-        value={timeZone}
-        onValueChange={(zone) => setTimeZone(zone)}
-        render={<select className="control px-1.5">{options}</select>}
-      />
+      <div className="relative">
+        <Base.Control
+          value={timeZone}
+          onValueChange={(zone) => setTimeZone(zone)}
+          render={<select className="control appearance-none pr-8">{options}</select>}
+        />
+        <ChevronDown className="pointer-events-none absolute top-2.25 right-2.5 text-faint" />
+      </div>
     </Field>
   );
 }

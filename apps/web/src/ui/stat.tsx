@@ -20,11 +20,11 @@ interface StatProps {
 
 export function Stat({ label, value, detail, children }: StatProps): ReactNode {
   return (
-    <div className="min-w-0 px-4 py-3.5 shadow-[1px_0_var(--color-line),0_1px_var(--color-line)]">
+    <div className="@container min-w-0 px-4 py-3.5 shadow-[1px_0_var(--color-line),0_1px_var(--color-line)]">
       <dt className="truncate text-muted">{label}</dt>
       <dd className="mt-1 flex items-center justify-between gap-3">
         <span className="text-2xl font-medium tracking-tight whitespace-nowrap">{value}</span>
-        {children && <span className="min-w-0 max-sm:hidden">{children}</span>}
+        {children && <span className="hidden @[13rem]:block">{children}</span>}
       </dd>
       {detail && <dd className="mt-1 text-xs text-faint">{detail}</dd>}
     </div>

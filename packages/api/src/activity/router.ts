@@ -3,6 +3,7 @@ import { z } from "zod";
 import { containing } from "../search/filter.ts";
 import { router, viewerProcedure } from "../trpc.ts";
 
+const QUERY_TEXT_LENGTH = 300;
 const VIAS = ["web", "rest", "cli", "control"] as const;
 
 const event = z.object({
@@ -14,6 +15,7 @@ const event = z.object({
   via: z.string(),
   cluster: z.string().nullable(),
   queryId: z.int().nullable(),
+  queryText: z.string().nullable().describe("The start of the query's text."),
   nodeId: z.int().nullable(),
   before: z.unknown(),
   after: z.unknown(),
@@ -51,9 +53,19 @@ export const activityRouter = router({
         cursor: cursor ? { id: cursor } : undefined,
         take: limit + 1,
       });
-      const items = rows
-        .slice(0, limit)
-        .map((row) => ({ ...row, at: row.at.toISOString(), cluster: row.cluster?.name ?? null }));
+      const queries = await ctx.store.prisma.query.findMany({
+        where: { id: { in: rows.flatMap((row) => row.queryId ?? []) } },
+        select: { id: true, text: true },
+      });
+      const texts = new Map<number | null, string>(
+        queries.map(({ id, text }) => [id, text.slice(0, QUERY_TEXT_LENGTH)]),
+      );
+      const items = rows.slice(0, limit).map((row) => ({
+        ...row,
+        at: row.at.toISOString(),
+        cluster: row.cluster?.name ?? null,
+        queryText: texts.get(row.queryId) ?? null,
+      }));
       return { items, nextCursor: rows[limit]?.id ?? null };
     }),
 });

@@ -55,13 +55,14 @@ export function buildOption(series: Series[], { from, to, ticks, formatTick, for
   };
 }
 
-function lineOption({ color, points, style = "line" }: Series): object {
+function lineOption({ color, points, style = "line" }: Series, position: number): object {
   const isGap = (index: number): boolean => (points[index]?.[1] ?? null) === null;
   return {
     type: "line",
     silent: true,
     emphasis: { disabled: true },
-    z: style === "dashed" ? 1 : 2,
+    // Earlier series lie on top, so that a stacked part of zero does not paint over the one below it.
+    z: style === "dashed" ? 1 : 20 - position,
     stack: style === "stack" ? "whole" : undefined,
     // ECharts stacks the wrong dimension when both axes are numeric, unless x is declared a time.
     dimensions: [{ name: "x", type: "time" }, "y"],

@@ -1,6 +1,6 @@
 "use client";
 import clsx from "clsx";
-import { type KeyboardEvent, type PointerEvent, type ReactNode, useId, useState } from "react";
+import { type KeyboardEvent, type PointerEvent, type ReactNode, useEffect, useId, useState } from "react";
 import type { Format } from "../format.ts";
 import { type ChartColor, COLORS } from "./colors.ts";
 import { setCrosshair, useCrosshair } from "./crosshair.ts";
@@ -46,6 +46,8 @@ export function Overlay(props: OverlayProps): ReactNode {
   const chartId = useId();
   const crosshair = useCrosshair();
   const [drag, setDrag] = useState<{ startMs: number; endMs: number } | null>(null);
+  // A chart that goes away under the pointer hears no "leave".
+  useEffect(() => () => setCrosshair(null), []);
   const msPerPx = (toMs - fromMs) / width;
   const px = (ms: number): number => Math.max(0, Math.min(width, (ms - fromMs) / msPerPx));
   const points = series[0]?.points ?? [];

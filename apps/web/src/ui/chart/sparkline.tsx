@@ -27,13 +27,7 @@ export function Sparkline({ values, color = "accent", max, width = 80, height = 
   const lines = runs.map((run) => `M${run.map(({ x, y }) => `${x} ${y}`).join("L")}h0`);
   const areas = lines.map((line, index) => `${line}V${height}H${runs[index]?.[0]?.x}Z`);
   return (
-    <svg
-      aria-hidden="true"
-      width={width}
-      height={height}
-      viewBox={`0 0 ${width} ${height}`}
-      className="block max-w-full"
-    >
+    <svg aria-hidden="true" width={width} height={height} viewBox={`0 0 ${width} ${height}`} className="block">
       <path d={areas.join("")} fill={COLORS[color]} opacity={0.1} />
       <path
         d={lines.join("")}

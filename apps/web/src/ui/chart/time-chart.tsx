@@ -10,7 +10,8 @@ import { type Marker, Overlay, Swatch } from "./overlay.tsx";
 
 const Plot = dynamic(async () => (await import("./plot.tsx")).Plot, { ssr: false });
 
-const PX_PER_TICK = 90;
+const PX_PER_TICK = 80;
+const LABEL_HALF_PX = 28;
 
 interface TimeChartProps {
   title: string;
@@ -50,8 +51,9 @@ export function TimeChart(props: TimeChartProps): ReactNode {
   }, [series, threshold, fromMs, toMs]);
   const option = useMemo(() => {
     const { ticks, label } = timeTicks(fromMs, toMs, width / PX_PER_TICK, timeZone);
-    // A label at the very end would be cut off.
-    const inside = ticks.filter((ms) => ((toMs - ms) / (toMs - fromMs)) * width > 22);
+    // A label at the very start would run into the zone's name, and one at the very end would be cut off.
+    const clearMs = ((toMs - fromMs) / width) * LABEL_HALF_PX;
+    const inside = ticks.filter((ms) => ms > fromMs + clearMs && ms < toMs - clearMs);
     return buildOption(lines, { from: fromMs, to: toMs, ticks: inside, formatTick: label, format, max });
   }, [lines, fromMs, toMs, format, max, width, timeZone]);
   const measured = series.some(({ points }) => points.some(([, value]) => value !== null));
@@ -79,7 +81,7 @@ export function TimeChart(props: TimeChartProps): ReactNode {
         {measured && width > 0 && (
           <>
             <Plot option={option} width={width} height={height} />
-            <span className="absolute bottom-0 left-2 text-[10px]/4 text-faint">{zoneName(toMs, timeZone)}</span>
+            <span className="absolute bottom-0.5 left-2 text-[10px]/4 text-faint">{zoneName(toMs, timeZone)}</span>
             <Overlay
               label={title}
               series={lines}

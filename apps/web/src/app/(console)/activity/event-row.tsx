@@ -11,6 +11,7 @@ import type { Outputs } from "#trpc/query-client.ts";
 import { Badge } from "#ui/badge.tsx";
 import { plural } from "#ui/format.ts";
 import { Facts } from "#ui/page.tsx";
+import { Sql } from "#ui/sql.tsx";
 import { SqlBlock } from "#ui/sql-block.tsx";
 
 export type ActivityEvent = Outputs["activity"]["list"]["items"][number];
@@ -52,7 +53,9 @@ export function EventRow({ event }: { event: ActivityEvent }): ReactNode {
         {event.statements.length > 0 && (
           <Badge className="max-md:hidden">{plural(event.statements.length, "statement")}</Badge>
         )}
-        <span className="flex-1" />
+        <span className="min-w-0 flex-1">
+          {event.queryText && <Sql text={event.queryText} className="max-lg:hidden" />}
+        </span>
         <span className="w-28 shrink-0 truncate text-muted max-xl:hidden">{event.cluster}</span>
         <span className="w-44 shrink-0 truncate text-muted max-md:hidden">{event.actor}</span>
         <span className="w-18 shrink-0 text-faint max-md:hidden">{via}</span>
@@ -65,8 +68,8 @@ export function EventRow({ event }: { event: ActivityEvent }): ReactNode {
 
 function Details({ event, via }: { event: ActivityEvent; via: string | undefined }): ReactNode {
   const href = useHref();
-  const { cluster, queryId, nodeId, statements } = event;
-  const link = (path: string, label: string): ReactNode => (
+  const { cluster, queryId, queryText, nodeId, statements } = event;
+  const link = (path: string, label: ReactNode): ReactNode => (
     <Link href={href(path, { cluster })} className="link">
       {label}
     </Link>
@@ -78,7 +81,7 @@ function Details({ event, via }: { event: ActivityEvent; via: string | undefined
           ["What", event.summary],
           ["Who", `${event.actor} (${via})`],
           ["Cluster", cluster],
-          ["Query", cluster && queryId ? link(`/queries/${queryId}`, "Open the query") : null],
+          ["Query", queryText && link(`/queries/${queryId}`, <Sql text={queryText} className="text-ink" />)],
           ["Node", cluster && nodeId ? link(`/fleet/${nodeId}`, "Open the node") : null],
           ...changes(Object(event.before), Object(event.after)),
         ]}

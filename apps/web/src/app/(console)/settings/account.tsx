@@ -3,6 +3,7 @@ import { type ReactNode, useState } from "react";
 import { useMe } from "#shell/me.ts";
 import { NewPasswordField } from "#shell/new-password-field.tsx";
 import { useAuthCall } from "#shell/session.ts";
+import { useThemeChoice } from "#shell/theme.tsx";
 import { TimeZoneField } from "#time/zone-field.tsx";
 import { Button } from "#ui/button.tsx";
 import { Dialog, DialogActions } from "#ui/dialog.tsx";
@@ -10,11 +11,13 @@ import { Field, Input } from "#ui/field.tsx";
 import { Form } from "#ui/form.tsx";
 import { Facts, Section } from "#ui/page.tsx";
 import { CallProblem } from "#ui/problem.tsx";
+import { Segmented } from "#ui/tabs.tsx";
 import { toast } from "#ui/toast.tsx";
 import { ROLE_HINTS, ROLE_LABELS } from "./roles.ts";
 
 export function Account(): ReactNode {
   const { name, email, role, hasPassword } = useMe();
+  const theme = useThemeChoice();
   const [changing, setChanging] = useState(false);
   const changePassword = (
     <Dialog
@@ -47,12 +50,13 @@ export function Account(): ReactNode {
           />
         </div>
       </Section>
-      <Section
-        title="Display"
-        description="Kept in this browser. The theme is in your menu, at the foot of the sidebar."
-      >
-        <div className="card p-4">
-          <div className="max-w-xs">
+      <Section title="Display" description="Kept in this browser.">
+        <div className="card flex flex-wrap gap-x-6 gap-y-4 p-4">
+          <div className="flex flex-col gap-1.5">
+            <p className="font-medium">Theme</p>
+            <Segmented label="Theme" {...theme} />
+          </div>
+          <div className="w-64">
             <TimeZoneField />
           </div>
         </div>
