@@ -3,6 +3,7 @@ import { activityRouter } from "./activity/router.ts";
 import { alertsRouter } from "./alerts/router.ts";
 import { cachesRouter } from "./caches/router.ts";
 import { fleetRouter } from "./fleet/router.ts";
+import { historyRouter } from "./history/router.ts";
 import { liveProcedure } from "./live/router.ts";
 import { manifestRouter } from "./manifest/router.ts";
 import { queriesRouter } from "./queries/router.ts";
@@ -13,6 +14,7 @@ export const appRouter = router({
   fleet: fleetRouter,
   queries: queriesRouter,
   caches: cachesRouter,
+  history: historyRouter,
   manifest: manifestRouter,
   alerts: alertsRouter,
   access: accessRouter,
