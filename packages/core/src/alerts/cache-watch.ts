@@ -57,9 +57,9 @@ export function describeLoad(
   cpuUsPerExecution: number | null,
 ): string {
   const extra = Math.max(0, before - after) * callsPerSecond;
-  const queries = `About ${amount(extra)} more queries a second reach the backend`;
+  const queries = `About ${amount(extra, 2)} more queries a second reach the backend`;
   if (cpuUsPerExecution === null) return `${queries}. Their CPU cost is not measured.`;
-  return `${queries}, costing ${amount((extra * cpuUsPerExecution) / 1e4)}% of a CPU core.`;
+  return `${queries}, costing ${amount((extra * cpuUsPerExecution) / 1e4, 2)}% of a CPU core.`;
 }
 
 export function judgeHitRatio(state: CacheWatch, cache: WatchedCache, nowMs: number): Judgement {
@@ -75,7 +75,7 @@ export function judgeHitRatio(state: CacheWatch, cache: WatchedCache, nowMs: num
     report: {
       title: `Hit ratio dropped from ${before} to ${after}`,
       recoveredTitle: "Hit ratio is back to normal",
-      summary: `This cache usually answers ${before} of its calls. It fell to ${after}, at ${amount(drop.callsPerSecond)} calls a second.`,
+      summary: `This cache usually answers ${before} of its calls. It fell to ${after}, at ${amount(drop.callsPerSecond, 2)} calls a second.`,
       cluster: cache.cluster,
       sql: cache.sql,
       causes: describeCauses(cache),

@@ -3,9 +3,8 @@ export function percent(ratio: number): string {
   return `${points > 99 && points < 100 ? Math.floor(points * 10) / 10 : Math.round(points)}%`;
 }
 
-/** Three significant digits. */
-export function amount(value: number): string {
-  return value.toLocaleString("en-US", { maximumSignificantDigits: 3 });
+export function amount(value: number, digits = 3): string {
+  return value.toLocaleString("en-US", { maximumSignificantDigits: digits });
 }
 
 export function count(number: number, noun: string): string {

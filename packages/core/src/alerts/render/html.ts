@@ -20,6 +20,7 @@ const SANS = "font-family:-apple-system,'Segoe UI',Roboto,Helvetica,Arial,sans-s
 const MONO = "font-family:ui-monospace,Menlo,Consolas,monospace;font-size:12px;line-height:18px;word-break:break-word";
 const TABLE = 'role="presentation" cellpadding="0" cellspacing="0" border="0"';
 const MUTED = `class="muted" style="color:${COLOUR.muted};font-size:12px"`;
+const AXIS = `class="muted" style="color:${COLOUR.muted};font-size:12px;line-height:10px"`;
 /** Clients that drop style sheets keep the inline light colours. */
 const DARK = `@media (prefers-color-scheme:dark){
 .page{background:#0c0c0e!important}.card{background:#18181b!important;color:#f4f4f5!important}
@@ -43,9 +44,9 @@ function renderChart({ report: { chart }, sinceMs }: NoticeItem, fellBelow: numb
   const clock = (atMs: number): string => instant(atMs).slice(11);
   return `<table ${TABLE} width="100%" style="margin-top:20px">
 <tr><td></td><td colspan="2" ${MUTED}>Hit ratio</td></tr>
-<tr><td width="40" valign="top" ${MUTED}>100%</td>
+<tr><td width="40" valign="top" ${AXIS}>100%</td>
 <td class="line" colspan="2" rowspan="2" valign="bottom" height="${CHART_HEIGHT}" style="border-top:1px dashed ${COLOUR.line};border-bottom:1px solid ${COLOUR.line}"><table ${TABLE} width="100%" style="table-layout:fixed"><tr>${bars.join("")}</tr></table></td></tr>
-<tr><td valign="bottom" ${MUTED}>0%</td></tr>
+<tr><td valign="bottom" ${AXIS}>0%</td></tr>
 <tr><td></td><td ${MUTED}>${clock(first.atMs)}</td><td align="right" ${MUTED}>${clock(last.atMs)}</td></tr></table>`;
 }
 
