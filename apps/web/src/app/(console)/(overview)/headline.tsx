@@ -1,0 +1,53 @@
+"use client";
+import type { ReactNode } from "react";
+import { useCacheControls } from "#caches/controls.ts";
+import { shifted, shiftOf } from "#figures/earlier.ts";
+import { Change, FIGURES, FigureValue } from "#figures/figures.tsx";
+import { useHistory, useTotals } from "#figures/history.ts";
+import { endsOf } from "#figures/series.ts";
+import { useRange } from "#time/range.ts";
+import { useTimeZone } from "#time/zone.tsx";
+import { Sparkline } from "#ui/chart/sparkline.tsx";
+import { Stat, Stats } from "#ui/stat.tsx";
+
+const HEADLINES = [
+  ["hitRatio", "cache"],
+  ["cpuSavedCores", "cache"],
+  ["p95Ms", "accent"],
+  ["callsPerSecond", "accent"],
+] as const;
+
+export function Headline(): ReactNode {
+  const { name } = useCacheControls().cluster;
+  const { range } = useRange();
+  const { timeZone } = useTimeZone();
+  const now = useHistory({ name }, range).data;
+  const ends = now && endsOf(now);
+  const weekMs = ends && shiftOf("7d", ends.toMs, timeZone);
+  const then = useTotals({ name }, ends && weekMs ? shifted(ends, weekMs) : null, false).data;
+  return (
+    <Stats>
+      {HEADLINES.map(([figure, color]) => {
+        const detail =
+          now && then && then[figure] !== null ? (
+            <>
+              <Change name={figure} before={then} after={now.total} /> on last week's{" "}
+              {FIGURES[figure].format(then[figure])}
+            </>
+          ) : (
+            <span className={then ? undefined : "invisible"}>No figure from last week</span>
+          );
+        return (
+          <Stat
+            key={figure}
+            label={FIGURES[figure].label}
+            value={<FigureValue of={now?.total} name={figure} />}
+            detail={detail}
+          >
+            <Sparkline values={now?.points.map((point) => point[figure]) ?? []} color={color} width={88} height={26} />
+          </Stat>
+        );
+      })}
+    </Stats>
+  );
+}

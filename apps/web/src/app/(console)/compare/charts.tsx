@@ -1,0 +1,66 @@
+"use client";
+import type { Comparison, SavedComparison } from "@cachedeck/api/history/outputs";
+import { toCsv } from "@cachedeck/core/history/csv";
+import { FIGURE_NAMES } from "@cachedeck/core/history/figures";
+import { type ReactNode, useMemo } from "react";
+import { ChartGrid, ChartSkeleton, FigureChart, MAIN_FIGURES } from "#figures/chart.tsx";
+import { CsvButton, notesCell } from "#figures/csv.tsx";
+import { endsOf } from "#figures/series.ts";
+import { Section } from "#ui/page.tsx";
+
+const HEIGHT_PX = 140;
+
+type BothSeries = SavedComparison["series"];
+
+function csvOf(series: BothSeries): string {
+  const rows = (["before", "after"] as const).flatMap((period) =>
+    series[period].points.map((point) => [
+      period,
+      point.at,
+      ...FIGURE_NAMES.map((name) => point[name]),
+      notesCell(point),
+    ]),
+  );
+  return toCsv(["period", "at", ...FIGURE_NAMES, "notes"], rows);
+}
+
+export function ComparedCharts({ comparison, series }: { comparison: Comparison; series: BothSeries }): ReactNode {
+  const { before, after } = series;
+  const history = useMemo(() => ({ ...after, total: comparison.after }), [after, comparison]);
+  const earlier = useMemo(
+    () => ({ name: "Before", series: before, shiftMs: endsOf(after).fromMs - endsOf(before).fromMs }),
+    [before, after],
+  );
+  const csv = (
+    <CsvButton
+      size="sm"
+      what="the charts"
+      read={() => ({ filename: `${comparison.cluster}-compared.csv`, text: csvOf(series) })}
+    />
+  );
+  return (
+    <Section
+      title="Over time"
+      description="The earlier period is dashed, with its start moved onto the later one's."
+      actions={csv}
+    >
+      <ChartGrid>
+        {MAIN_FIGURES.map((figure) => (
+          <FigureChart key={figure} figure={figure} history={history} earlier={earlier} height={HEIGHT_PX} />
+        ))}
+      </ChartGrid>
+    </Section>
+  );
+}
+
+export function ComparedChartsSkeleton(): ReactNode {
+  return (
+    <div className="pt-13.5">
+      <ChartGrid>
+        {MAIN_FIGURES.map((figure) => (
+          <ChartSkeleton key={figure} height={HEIGHT_PX} />
+        ))}
+      </ChartGrid>
+    </div>
+  );
+}

@@ -1,0 +1,26 @@
+"use client";
+import { useQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { AddNoteButton, Timeline } from "#figures/timeline.tsx";
+import { useTRPC } from "#trpc/client.tsx";
+import { Section } from "#ui/page.tsx";
+import { Loaded, Skeleton } from "#ui/states.tsx";
+import { useShownQuery } from "./query.tsx";
+
+export function ChangesSection(): ReactNode {
+  const { id, cluster } = useShownQuery();
+  const subject = { name: cluster, queryId: id };
+  const markers = useQuery(useTRPC().history.markers.queryOptions({ ...subject, from: "now-5y", to: "now" }));
+  return (
+    <Section title="Changes" actions={<AddNoteButton subject={subject} />}>
+      <Loaded query={markers} skeleton={<Skeleton className="h-10.5" />}>
+        {({ items }) => (
+          <Timeline
+            markers={items.filter(({ queryId }) => queryId === id)}
+            empty="Each change to this query's cache will be listed here, with its before and after."
+          />
+        )}
+      </Loaded>
+    </Section>
+  );
+}

@@ -1,0 +1,57 @@
+"use client";
+import { useQuery } from "@tanstack/react-query";
+import { useQueryStates } from "nuqs";
+import type { ReactNode } from "react";
+import { useCacheControls } from "#caches/controls.ts";
+import { VERDICTS } from "#caches/verdict.tsx";
+import { Filter } from "#figures/filter.tsx";
+import { useTRPC } from "#trpc/client.tsx";
+import { SearchInput } from "#ui/field.tsx";
+import type { Choice } from "#ui/menu.tsx";
+import { listParams } from "./params.ts";
+
+export const NO_FILTERS = { search: null, schema: null, account: null, verdict: null, cached: null };
+
+const VERDICT_CHOICES = (["safe", "caution", "unsafe"] as const).map((value) => ({
+  value,
+  label: VERDICTS[value].label,
+}));
+const CACHED_CHOICES = [
+  { value: "yes", label: "Cached" },
+  { value: "no", label: "Not cached" },
+] as const;
+
+function choicesOf(names: string[] = []): Choice<string>[] {
+  return names.filter(Boolean).map((name) => ({ value: name, label: name }));
+}
+
+export function Filters(): ReactNode {
+  const { name } = useCacheControls().cluster;
+  const [{ search, schema, account, verdict, cached }, set] = useQueryStates(listParams);
+  const { data: facets } = useQuery(useTRPC().history.facets.queryOptions({ name }));
+  return (
+    <>
+      <SearchInput
+        label="Search queries"
+        maxLength={200}
+        className="w-full sm:w-72"
+        value={search}
+        onChange={(event) => set({ search: event.target.value })}
+      />
+      <Filter label="Verdict" options={VERDICT_CHOICES} value={verdict} onChange={(verdict) => set({ verdict })} />
+      <Filter label="Cache" options={CACHED_CHOICES} value={cached} onChange={(cached) => set({ cached })} />
+      <Filter
+        label="Account"
+        options={choicesOf(facets?.accounts)}
+        value={account}
+        onChange={(account) => set({ account })}
+      />
+      <Filter
+        label="Schema"
+        options={choicesOf(facets?.schemas)}
+        value={schema}
+        onChange={(schema) => set({ schema })}
+      />
+    </>
+  );
+}

@@ -1,0 +1,38 @@
+"use client";
+import clsx from "clsx";
+import { ChevronDown } from "lucide-react";
+import type { ReactNode } from "react";
+import { Button } from "#ui/button.tsx";
+import { type Choice, Menu, MenuChoice } from "#ui/menu.tsx";
+
+interface FilterProps<Value extends string> {
+  label: string;
+  options: readonly Choice<Value>[];
+  value: Value | null;
+  onChange: (value: Value | null) => void;
+}
+
+/** Narrows a table to one value. It is left out where there is nothing to choose between. */
+export function Filter<Value extends string>({ label, options, value, onChange }: FilterProps<Value>): ReactNode {
+  if (options.length < 2 && value === null) return null;
+  const trigger = (
+    <Button className={clsx("font-normal", value === null && "border-dashed text-muted shadow-none")}>
+      <span className="text-muted">{label}</span>
+      {value !== null && (
+        <span className="max-w-40 truncate font-medium">
+          {options.find((option) => option.value === value)?.label ?? value}
+        </span>
+      )}
+      <ChevronDown className="-mr-1 text-faint" />
+    </Button>
+  );
+  return (
+    <Menu align="start" trigger={trigger}>
+      <MenuChoice<Value | "">
+        options={[{ value: "", label: "Any" }, ...options]}
+        value={value ?? ""}
+        onChange={(next) => onChange(next === "" ? null : next)}
+      />
+    </Menu>
+  );
+}
