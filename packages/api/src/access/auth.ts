@@ -4,7 +4,7 @@ import { readMailStatus } from "@cachedeck/db/mail/settings";
 import type { Store } from "@cachedeck/db/store";
 import { type Auth, type BetterAuthOptions, type BetterAuthPlugin, betterAuth } from "better-auth";
 import { prismaAdapter } from "better-auth/adapters/prisma";
-import { APIError, createAuthEndpoint, createAuthMiddleware, getSessionFromCtx } from "better-auth/api";
+import { APIError, createAuthEndpoint, createAuthMiddleware } from "better-auth/api";
 import { setSessionCookie } from "better-auth/cookies";
 import { genericOAuth } from "better-auth/plugins/generic-oauth";
 import { z } from "zod";
@@ -55,11 +55,6 @@ export function createAuth(settings: AuthSettings): Auth {
     },
     plugins: [linkPlugin(settings)],
     hooks: {
-      before: createAuthMiddleware(async (ctx) => {
-        if (ctx.path === "/sign-in/email") await countTry(pool, "password", String(ctx.body?.email));
-        const session = ctx.path === "/change-password" && (await getSessionFromCtx(ctx));
-        if (session) await countTry(pool, "password", session.user.email);
-      }),
       after: createAuthMiddleware(async ({ path, context: { newSession } }) => {
         if (!newSession) return;
         const { email } = newSession.user;

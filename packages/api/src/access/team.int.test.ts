@@ -64,6 +64,8 @@ test("after ten wrong passwords, from any clients, even the right one must wait"
   expect((await Promise.all(tries)).map((reply) => reply.status).sort()).toEqual([...Array(10).fill(401), 429, 429]);
   const refused = await signIn("guessed@example.com", password);
   expect([refused.status, Number(refused.headers.get("retry-after")) > 0]).toEqual([429, true]);
+  const form = { "content-type": "application/x-www-form-urlencoded" };
+  expect(await status("POST /auth/sign-in/email", form, `email=guessed@example.com&password=${password}`)).toBe(400);
   await server.store.prisma.throttle.updateMany({ data: { resetsAt: new Date(0) } });
   expect((await signIn("guessed@example.com", password)).status).toBe(200);
 });

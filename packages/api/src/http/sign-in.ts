@@ -1,6 +1,7 @@
 import { TRPCError } from "@trpc/server";
 import type { Auth } from "better-auth";
 import { isAPIError } from "better-auth/api";
+import { z } from "zod";
 import { type AuthSettings, createOidcAuth } from "../access/auth.ts";
 import { OIDC_PROVIDER, readOidc } from "../access/oidc.ts";
 import { countTry } from "../access/throttle.ts";
@@ -15,6 +16,8 @@ export async function handleSignIn(request: Request, auth: Auth, settings: AuthS
   const path = new URL(request.url).pathname.slice(AUTH_PREFIX.length);
   try {
     if (path !== "/sign-out") await countTry(settings.store.pool, "client", clientAddress(request));
+    const email = await whosePassword(request, path, auth);
+    if (email) await countTry(settings.store.pool, "password", email);
   } catch (error) {
     if (!isAPIError(error)) throw error;
     return Response.json(error.body, { status: error.statusCode, headers: error.headers });
@@ -25,6 +28,22 @@ export async function handleSignIn(request: Request, auth: Auth, settings: AuthS
   if (oidc && path === "/sso") return startOidc(request, createOidcAuth(settings, oidc), settings);
   if (oidc && path === `/callback/${OIDC_PROVIDER}`) return createOidcAuth(settings, oidc).handler(request);
   throw new TRPCError({ code: "NOT_FOUND", message: "There is no such way to sign in." });
+}
+
+/** The address of the person whose password this request tries, if it tries one. */
+async function whosePassword(request: Request, path: string, auth: Auth): Promise<string | undefined> {
+  if (path === "/change-password") return (await auth.api.getSession({ headers: request.headers }))?.user.email;
+  if (path !== "/sign-in/email") return undefined;
+  // better-auth would also take a form, which must not be a way round the count.
+  const isJson = /^application\/json(; ?charset=[\w-]+)?$/i.test(request.headers.get("content-type") ?? "");
+  const { data } = z.object({ email: z.string() }).safeParse(
+    await request
+      .clone()
+      .json()
+      .catch(() => null),
+  );
+  if (!isJson || !data) throw new TRPCError({ code: "BAD_REQUEST", message: "Send an email and a password, as JSON." });
+  return data.email;
 }
 
 /** A link, not a call: the state cookie has to be set on the host that the provider returns to. */
