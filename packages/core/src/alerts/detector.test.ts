@@ -28,6 +28,10 @@ test("a fall from 90% to 10% fires at the fourth poll, with before, after and si
   expect(cache.alarm).toEqual({ sinceMs: 600_000, before: expect.closeTo(0.9), after: 0.1, callsPerSecond: 50 });
 });
 
+test("the ratio after a fall leaves out the poll in which it happened", () => {
+  expect(watched().run(600, [250, 225]).run(5, [250, 100]).run(15, [250, 25]).alarm.after).toBe(0.1);
+});
+
 test("a fall from 90% to 70% fires after two minutes", () => {
   expect(watched().run(600, [250, 225]).run(300, [250, 175]).changes).toEqual([["on", 720]]);
 });

@@ -12,6 +12,8 @@ interface Run {
   expectedHits: number;
   weightedHits: number;
   seen: Tally;
+  /** The reading in which it began, which is part good and part bad. */
+  first: Tally;
 }
 
 /** One reading as a run counts it. `expected` and `line` are ratios. */
@@ -92,6 +94,7 @@ function extend(run: Run | null, seen: Tally, atMs: number, step: Step): Run | n
     expectedHits: (run?.expectedHits ?? 0) + expected * weight,
     weightedHits: (run?.weightedHits ?? 0) + hits,
     seen: addTally(run?.seen ?? NO_TALLY, seen),
+    first: run?.first ?? seen,
   };
 }
 
@@ -123,11 +126,12 @@ function isHabit(spells: readonly Spell[], { sinceMs, after }: Drop, nowMs: numb
   return new Set(days).size >= HABIT.days;
 }
 
-function dropOf({ sinceMs, seen }: Run, baseline: Tally): Drop {
+function dropOf({ sinceMs, seen, first }: Run, baseline: Tally): Drop {
+  const settled = first.calls <= seen.calls / 2 ? addTally(first, seen, -1) : seen;
   return {
     sinceMs,
     before: baseline.hits / baseline.calls,
-    after: seen.hits / seen.calls,
+    after: settled.hits / settled.calls,
     callsPerSecond: (seen.calls / seen.spanMs) * 1000,
   };
 }

@@ -1,3 +1,11 @@
+import { formatDuration } from "../time/duration.ts";
+
+/** To the second, and from an hour up to the minute. */
+export function lasted(ms: number): string {
+  const unitMs = ms < 3_600_000 ? 1000 : 60_000;
+  return formatDuration(Math.round(ms / unitMs) * unitMs);
+}
+
 export function percent(ratio: number): string {
   const points = ratio * 100;
   return `${points > 99 && points < 100 ? Math.floor(points * 10) / 10 : Math.round(points)}%`;

@@ -1,7 +1,6 @@
-import { formatDuration } from "../../time/duration.ts";
 import { alertPath } from "../alert.ts";
 import type { MessageContent, Notice, NoticeItem } from "../notices.ts";
-import { clip, count, instant } from "../words.ts";
+import { clip, count, instant, lasted } from "../words.ts";
 
 /** A notice's wording, the same in every medium. Every string is plain text. */
 export interface Story {
@@ -47,10 +46,7 @@ export function storyOf({ items: [lead, ...rest], total, othersFiring }: Notice,
     facts.push(...report.causes.map((cause): [string, string] => ["Likely cause", cause]));
     if (report.extraLoad) facts.push(["Extra load", report.extraLoad]);
   } else {
-    facts.push([
-      "Recovered",
-      `${instant(endedMs)}, after ${formatDuration(Math.round((endedMs - sinceMs) / 1000) * 1000)}`,
-    ]);
+    facts.push(["Recovered", `${instant(endedMs)}, after ${lasted(endedMs - sinceMs)}`]);
   }
   const unlisted = total - 1 - rest.length;
   const more = [

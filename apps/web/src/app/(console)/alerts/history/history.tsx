@@ -1,4 +1,5 @@
 "use client";
+import { lasted } from "@cachedeck/core/alerts/words";
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { History as HistoryIcon } from "lucide-react";
 import Link from "next/link";
@@ -8,7 +9,7 @@ import { useTRPC } from "#trpc/client.tsx";
 import type { Outputs } from "#trpc/query-client.ts";
 import { Badge } from "#ui/badge.tsx";
 import { Button } from "#ui/button.tsx";
-import { formatMs } from "#ui/format.ts";
+import { DASH } from "#ui/format.ts";
 import { Sql } from "#ui/sql.tsx";
 import { Empty, Loaded } from "#ui/states.tsx";
 import { Table, Td, Th } from "#ui/table.tsx";
@@ -46,14 +47,16 @@ export function History(): ReactNode {
 
 function AlertTable({ alerts }: { alerts: Outputs["alerts"]["get"][] }): ReactNode {
   return (
-    <Table label="Alert history" className="min-w-3xl">
+    <Table label="Alert history">
       <thead>
         <tr>
           <Th>Alert</Th>
-          <Th>About</Th>
-          <Th>Cluster</Th>
-          <Th>Began</Th>
-          <Th numeric>Lasted</Th>
+          <Th className="max-md:hidden">About</Th>
+          <Th className="max-md:hidden">Cluster</Th>
+          <Th className="max-sm:hidden">Began</Th>
+          <Th numeric className="max-md:hidden">
+            Lasted
+          </Th>
           <Th>Outcome</Th>
         </tr>
       </thead>
@@ -62,19 +65,21 @@ function AlertTable({ alerts }: { alerts: Outputs["alerts"]["get"][] }): ReactNo
           const { label, ...look } = OUTCOMES[alert.ending ?? "firing"];
           return (
             <tr key={alert.id}>
-              <Td className="w-2/5 max-w-0 truncate">
+              <Td className="w-full max-w-0 truncate md:w-2/5">
                 <Link href={alertHref(alert)} title={alert.title} className="font-medium hover:underline">
                   {alert.title}
                 </Link>
               </Td>
-              <Td className="w-3/5 max-w-0 truncate text-muted">
+              <Td className="w-3/5 max-w-0 truncate text-muted max-md:hidden">
                 {alert.sql ? <Sql text={alert.sql} className="text-ink" /> : alert.summary}
               </Td>
-              <Td className="whitespace-nowrap text-muted">{alert.cluster}</Td>
-              <Td className="text-muted">
+              <Td className="whitespace-nowrap text-muted max-md:hidden">{alert.cluster}</Td>
+              <Td className="text-muted max-sm:hidden">
                 <Time at={alert.since} full />
               </Td>
-              <Td numeric>{formatMs(alert.endedAt ? Date.parse(alert.endedAt) - Date.parse(alert.since) : null)}</Td>
+              <Td numeric className="max-md:hidden">
+                {alert.endedAt ? lasted(Date.parse(alert.endedAt) - Date.parse(alert.since)) : DASH}
+              </Td>
               <Td>
                 <Badge dot {...look}>
                   {label}

@@ -1,5 +1,6 @@
 "use client";
 import { formatFigure } from "@cachedeck/core/alerts/rule";
+import { lasted } from "@cachedeck/core/alerts/words";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import type { ReactNode } from "react";
@@ -16,7 +17,7 @@ type Condition = Inputs["alerts"]["rules"]["preview"];
 function verdict({ total, caches }: Outputs["alerts"]["rules"]["preview"]): string {
   if (caches === 0) return "There is no cache to try this on yet.";
   const times = total === 0 ? "not have fired" : `have fired ${total === 1 ? "once" : `${total} times`}`;
-  return `Over the last week it would ${times}, on ${plural(caches, "cache")} replayed.`;
+  return `Replayed on ${plural(caches, "cache")}, it would ${times} in the last week.`;
 }
 
 export function Preview({ condition }: { condition: Condition }): ReactNode {
@@ -38,9 +39,9 @@ export function Preview({ condition }: { condition: Condition }): ReactNode {
                       <Time at={since} full />
                     </Link>
                     <Sql text={sql} className="min-w-0 flex-1" />
-                    <span className="whitespace-nowrap">{formatFigure(settled.metric, value)}</span>
+                    <span className="w-14 text-right whitespace-nowrap">{formatFigure(settled.metric, value)}</span>
                     <span className="w-16 text-right whitespace-nowrap text-muted">
-                      {endedAt ? formatMs(Date.parse(endedAt) - Date.parse(since)) : "still"}
+                      {endedAt ? lasted(Date.parse(endedAt) - Date.parse(since)) : "ongoing"}
                     </span>
                   </li>
                 ))}

@@ -50,7 +50,7 @@ export function Silences(): ReactNode {
             <Table label="Silences" className="min-w-2xl">
               <thead>
                 <tr>
-                  <Th>Silences</Th>
+                  <Th>Mutes</Th>
                   <Th>Reason</Th>
                   <Th>By</Th>
                   <Th>Until</Th>
