@@ -1,4 +1,5 @@
 import type { QueryInfo } from "@cachedeck/api/queries/describe";
+import type { Note } from "@cachedeck/core/history/notes";
 import { Command } from "commander";
 import type { Api } from "../client/api.ts";
 import { chosenClusters, clusterPath } from "../client/clusters.ts";
@@ -8,16 +9,17 @@ import { say, sayJson } from "../terminal.ts";
 import { clusterOption, jsonOption, wholeNumber } from "./options.ts";
 
 const PAGE_SIZE = 500;
+const MARKS: Record<Note["kind"], string> = { unknown: "", "at-least": "≥", "at-most": "≤", estimate: "~" };
 const amount = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
 
-type Figure = "calls" | "hitRatio" | "meanMs" | "p95Ms" | "cpuMsPerCall";
-type Row = QueryInfo & Record<Figure, number | null> & { cluster: string; notes: Partial<Record<Figure, unknown>> };
-type Page = { items: Row[]; total: number; from: string; to: string; nextCursor?: string | null };
+type Figure = "calls" | "hitRatio" | "p95Ms" | "cpuMsPerCall";
+type Row = QueryInfo & Record<Figure, number | null> & { cluster: string; notes: Partial<Record<Figure, Note>> };
+type Page = { items: Row[]; total: number; from: string; to: string; nextCursor: string | null };
 
 function figure(title: string, name: Figure, format: (value: number) => string): Column<Row> {
   function cell(row: Row): string | null {
     const value = row[name];
-    return value === null ? null : `${row.notes[name] ? "~" : ""}${format(value)}`;
+    return value === null ? null : `${MARKS[row.notes[name]?.kind ?? "unknown"]}${format(value)}`;
   }
   return { title, cell, align: "right" };
 }
@@ -38,8 +40,11 @@ async function readQueries(api: Api, cluster: string, limit: number, filters: ob
   const items: Row[] = [];
   let page: Page | undefined;
   do {
-    const range = page && { from: page.from, to: page.to, cursor: page.nextCursor };
-    const input = { ...filters, ...range, limit: Math.min(limit - items.length, PAGE_SIZE) };
+    const input: Record<string, unknown> = {
+      ...filters,
+      cursor: page?.nextCursor,
+      limit: Math.min(limit - items.length, PAGE_SIZE),
+    };
     page = await api<Page>("GET", `${clusterPath(cluster)}/queries`, input);
     items.push(...page.items.map((item) => ({ ...item, cluster })));
   } while (page.nextCursor && items.length < limit);
@@ -54,7 +59,7 @@ export const queriesCommand = new Command("queries")
   .option("--search <text>", "a part of the SQL, in any letter case")
   .option("--schema <name>", "only this schema")
   .option("--account <name>", "only those that this account sends")
-  .option("--sort <figure>", "as in the REST API, such as calls")
+  .option("--sort <figure>", "cpu (the default), calls, hitRatio, p95Ms, cpuMsPerCall, cpuSavedCores and more")
   .option("--limit <count>", "for each cluster", wholeNumber(1, 100_000), 25)
   .addOption(jsonOption())
   .action(async ({ cluster, limit, json, ...filters }) => {

@@ -70,6 +70,8 @@ export async function restoreBackup(options: RestoreOptions): Promise<Restored> 
       await client.query("SELECT setval($1, $2)", [quote(sequence), sequence.lastValue]);
     }
     await applyMigrations(client, later);
+    // The control services that ran then would otherwise count as alive here.
+    await client.query(`DELETE FROM "ControlReplica"`);
 
     const { unreadable } = await reseal(client, options.formerSecret ?? backup.secret ?? secret, secret);
     if (unreadable.length > 0 && !options.ignoreSecret) {
