@@ -11,7 +11,7 @@ const SOURCES = {
   "mysqld-8.4": { conda: "mysql-server=8.4.2", file: "mysqld" },
   "mysqld-9": { conda: "mysql-server=9.6.0", file: "mysqld" },
   mailpit: { conda: "mailpit=1.30.1", file: "mailpit" },
-  promtool: { conda: "prometheus=2.34.0", file: "promtool" },
+  promtool: { packages: ["prometheus"], file: "usr/bin/promtool" },
   mariadbd: { packages: ["mariadb-server-core"], file: "usr/sbin/mariadbd" },
   sysbench: { packages: ["sysbench", "libmariadb3"], file: "usr/bin/sysbench" },
 } satisfies Record<string, Source>;
