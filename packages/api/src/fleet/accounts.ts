@@ -5,7 +5,7 @@ import { adminProcedure, viewerProcedure } from "../trpc.ts";
 import { byName, clusterNamed, label } from "./inputs.ts";
 
 const tags = ["Fleet"];
-const accountInfo = z.object({ name: z.string(), accepted: z.array(z.string()) });
+const accountInfo = z.object({ name: z.string(), accepted: z.array(z.enum(REASON_CODES)) });
 
 export const accountProcedures = {
   accounts: viewerProcedure
@@ -21,11 +21,12 @@ export const accountProcedures = {
     .output(z.array(accountInfo))
     .query(async ({ ctx: { store }, input }) => {
       const { id: clusterId } = await clusterNamed(store.prisma, input.name);
-      return store.prisma.databaseAccount.findMany({
+      const accounts = await store.prisma.databaseAccount.findMany({
         where: { clusterId },
         select: { name: true, accepted: true },
         orderBy: { name: "asc" },
       });
+      return accounts as z.infer<typeof accountInfo>[];
     }),
 
   acceptForAccount: adminProcedure
@@ -42,10 +43,10 @@ export const accountProcedures = {
     .mutation(async ({ ctx: { store, actor }, input: { name, account, accepted } }) => {
       const { id: clusterId } = await clusterNamed(store.prisma, name);
       const where = { clusterId_name: { clusterId, name: account } };
-      const updated = await store.prisma.databaseAccount.update({ where, data: { accepted } });
+      await store.prisma.databaseAccount.update({ where, data: { accepted } });
       const summary = `Accepted for account ${account}: ${accepted.join(", ") || "nothing"}`;
       await recordEvent(store.prisma, actor, { kind: "account.changed", summary, clusterId });
       await store.signals.send({ topic: "wanted", clusterId });
-      return updated;
+      return { name: account, accepted };
     }),
 };

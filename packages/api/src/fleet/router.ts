@@ -2,6 +2,7 @@ import { router } from "../trpc.ts";
 import { accountProcedures } from "./accounts.ts";
 import { nodeActionProcedures } from "./actions.ts";
 import { clusterProcedures } from "./clusters.ts";
+import { findingsProcedure } from "./findings.ts";
 import { nodeProcedures } from "./nodes.ts";
 
 export const fleetRouter = router({
@@ -9,4 +10,5 @@ export const fleetRouter = router({
   ...nodeProcedures,
   ...nodeActionProcedures,
   ...accountProcedures,
+  findings: findingsProcedure,
 });
