@@ -23,9 +23,11 @@ export interface CacheRequest {
 /** What is known about a query and its cluster when a cache is asked for. */
 export interface CacheSetting extends Pick<Consent, "acceptedByAccount"> {
   options: CacheOption[];
+  /** The advisor's suggestion, for a new cache that names no TTL. */
+  defaultTtlMs?: number;
   /** The accounts that have sent the query. */
   accounts: string[];
-  nodes: (LinkedNode & { name: string; isPool: boolean })[];
+  nodes: (LinkedNode & { name: string; isPool: boolean; profile: { traits: CacheTraits | null } | null })[];
 }
 
 function invalid(code: string, message: string, fix: string): ProblemError {
@@ -74,7 +76,7 @@ export function specFor(request: CacheRequest, now: CacheSpec | null, setting: C
   if (request.accounts && option.variants.some(({ account }) => account === null)) {
     throw invalid("accounts-shared", `${option.product} shares a cache among all accounts.`, "Leave accounts out.");
   }
-  const ttlMs = request.ttlMs ?? current?.ttlMs ?? DEFAULT_TTL_MS;
+  const ttlMs = request.ttlMs ?? current?.ttlMs ?? setting.defaultTtlMs ?? DEFAULT_TTL_MS;
   const keptRefreshMs = kept?.refreshMs && kept.refreshMs < ttlMs ? kept.refreshMs : null;
   const askedExpiry = request.expiresInMs ? new Date(nowMs + request.expiresInMs).toISOString() : null;
   return {

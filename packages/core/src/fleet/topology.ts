@@ -1,4 +1,4 @@
-import type { Address, EngineName, NodeProfile } from "./node.ts";
+import type { Address, EngineName } from "./node.ts";
 
 /** A server that a proxy names, and the node that it turned out to be. */
 export interface Link extends Address {
@@ -13,7 +13,7 @@ export interface LinkedNode {
   id: number;
   poolId: number | null;
   engine: EngineName;
-  profile: Pick<NodeProfile, "traits"> | null;
+  profile: { traits: object | null } | null;
   links: Link[];
 }
 

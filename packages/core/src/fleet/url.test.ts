@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parseNodeUrl } from "./url.ts";
+import { parseNodeUrl, withAccount } from "./url.ts";
 
 test.each([
   ["mysql://ops:pw@Proxy.example.com:6032", { host: "proxy.example.com", port: 6032, user: "ops", schema: null }],
@@ -21,4 +21,15 @@ test.each([
 ])("refuses %j without repeating the password", (text, message) => {
   expect(() => parseNodeUrl(text)).toThrow(message);
   expect(() => parseNodeUrl(text)).not.toThrow(/hunter2/);
+});
+
+test("any password survives the trip from the form", () => {
+  const password = "p@ss/w#rd?%: é";
+  expect(parseNodeUrl(withAccount(" db/shop ", "o@ps", password, 3307))).toEqual({
+    host: "db",
+    port: 3307,
+    user: "o@ps",
+    password,
+    schema: "shop",
+  });
 });

@@ -38,3 +38,13 @@ export function parseNodeUrl(text: string): NodeAddress {
     schema: decode(url.pathname.slice(1)) || null,
   };
 }
+
+/** The URL for an address as a person types it, `host[:port][/schema]`, and an account. */
+export function withAccount(address: string, user: string, password: string, defaultPort: number): string {
+  const [server = "", ...path] = address
+    .trim()
+    .replace(/^mysql:\/\//i, "")
+    .split("/");
+  const withPort = /:\d+$/.test(server) ? server : `${server}:${defaultPort}`;
+  return `mysql://${encodeURIComponent(user)}:${encodeURIComponent(password)}@${[withPort, ...path].join("/")}`;
+}

@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
-import type { CacheSpec, CacheWish } from "@cachedeck/core/caches/cache";
+import type { CacheSpec, CacheWish, NodeCacheState } from "@cachedeck/core/caches/cache";
 import { type CacheRequest, type CacheSetting, checkSpec, specFor } from "@cachedeck/core/caches/request";
 import { summariseChange } from "@cachedeck/core/caches/summary";
 import { conflict, notFound, observeOnly } from "@cachedeck/core/fleet/problems";
+import { readDefaultTtlMs } from "../advisor/stored.ts";
 import { type Actor, recordEvent } from "../events.ts";
 import { findNodes } from "../fleet/nodes.ts";
 import { toJson } from "../json.ts";
@@ -12,6 +13,7 @@ import { type Adoption, findQueries, readAcceptedByAccount, specOf } from "./sto
 export interface CacheSituation {
   clusterId: number;
   current: CacheSpec | null;
+  nodeStates: NodeCacheState[];
   setting: CacheSetting;
 }
 
@@ -32,8 +34,14 @@ export async function readSituation(entities: Entities, queryId: number): Promis
   const cluster = await entities.cluster.findUniqueOrThrow({ where: { id: clusterId } });
   if (cluster.observeOnly) throw observeOnly(cluster.name);
   const nodes = await findNodes(entities, { clusterId });
+  const defaultTtlMs = await readDefaultTtlMs(entities, clusterId, queryId);
   const acceptedByAccount = await readAcceptedByAccount(entities, clusterId);
-  return { clusterId, current: cache && specOf(cache), setting: { options, accounts, nodes, acceptedByAccount } };
+  return {
+    clusterId,
+    current: cache && specOf(cache),
+    nodeStates: cache?.nodeStates ?? [],
+    setting: { options, accounts, nodes, acceptedByAccount, defaultTtlMs },
+  };
 }
 
 /** The one way in which what is wanted of a cache changes. `decide` runs while no other change to it can. */
@@ -53,7 +61,8 @@ export async function changeCache(
 
     const { kind, summary } = summariseChange(before, after);
     const changedAt = new Date();
-    const data = { ...after, changedAt, state: "applying", diagnosis: [], adoptions: toJson(adoptions) };
+    const nodeStates = toJson(situation.nodeStates.map((node) => ({ ...node, state: "applying", problem: null })));
+    const data = { ...after, changedAt, state: "applying", nodeStates, diagnosis: [], adoptions: toJson(adoptions) };
     const birth = { owner: actor.name, createdAt: changedAt, nodeStates: [], obstacles: [] };
     await entities.cache.upsert({
       where: { queryId },
