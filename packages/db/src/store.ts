@@ -27,10 +27,10 @@ export interface StoreOptions {
 }
 
 export async function openStore({ databaseUrl, secret, onError = console.error }: StoreOptions): Promise<Store> {
-  // Prisma shifts timestamps unless the session is in UTC.
+  // Prisma shifts timestamps unless the session is in UTC. Compiling a plan over many partitions costs more than it saves.
   const pool = new pg.Pool({
     connectionString: databaseUrl,
-    options: "-c timezone=UTC",
+    options: "-c timezone=UTC -c jit=off",
     connectionTimeoutMillis: 10_000,
     idleTimeoutMillis: 60_000,
     keepAlive: true,
