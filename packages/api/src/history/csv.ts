@@ -1,5 +1,4 @@
 import { type CsvCell, toCsv } from "@cachedeck/core/history/csv";
-import { FIGURE_NAMES, type Figures } from "@cachedeck/core/history/figures";
 import { localTime } from "@cachedeck/core/history/windows";
 import { readRowFigures } from "@cachedeck/db/history/list";
 import type { Store } from "@cachedeck/db/store";
@@ -10,25 +9,11 @@ import { chartCluster, chartQuery } from "./charts.ts";
 import { comparePeriods } from "./compare.ts";
 import { chart, compareInput, periodOf, type RankingInput, rankingInput } from "./inputs.ts";
 import { rankAsAsked } from "./list.ts";
-import { type Comparison, type CsvFile, csvFile, isoPeriod, type Series, TAGS } from "./outputs.ts";
+import { type CsvFile, csvFile, isoPeriod, type Series, TAGS } from "./outputs.ts";
+import { comparisonCsv, FIGURE_HEADER, figureCells, filenameOf } from "./sheets.ts";
 
 /** Each id is a parameter of one statement, and PostgreSQL takes 65,535 at most. */
 const IDS_PER_READ = 10_000;
-const FIGURE_HEADER = [...FIGURE_NAMES, "notes"];
-
-/** An empty cell says "unknown" by itself. A bound would pass for a measurement, so it is named. */
-function figureCells(figures: Figures): CsvCell[] {
-  const caveats = Object.entries(figures.notes).filter(([, note]) => note.kind !== "unknown");
-  return [
-    ...FIGURE_NAMES.map((name) => figures[name]),
-    caveats.map(([name, note]) => `${name}: ${note.kind}`).join("; "),
-  ];
-}
-
-function filenameOf(subject: string, { from, to }: { from: string; to: string }): string {
-  const stamp = (iso: string): string => iso.replace(/[-:]|\.\d+/g, "");
-  return `${subject.replace(/[^\w-]+/g, "_")}-${stamp(from)}-${stamp(to)}.csv`;
-}
 
 async function queriesCsv(store: Store, input: RankingInput): Promise<CsvFile> {
   const ranking = await rankAsAsked(store, input, periodOf(input));
@@ -69,24 +54,6 @@ function seriesCsv(subject: string, series: Series, timeZone = "UTC"): CsvFile {
   return {
     filename: filenameOf(subject, series),
     text: toCsv(["at", "durationMs", "coverage", ...FIGURE_HEADER], rows),
-  };
-}
-
-function comparisonCsv({ cluster, query, before, after, movers, added, gone }: Comparison): CsvFile {
-  const total = { queryId: query?.id ?? null, schema: query?.schema ?? null, text: query?.text ?? null, before, after };
-  const periods = { before, after };
-  const rows = Object.entries({ total: [total], ...movers, added, gone }).flatMap(([list, changes]) =>
-    changes.flatMap((change) =>
-      (["before", "after"] as const).map((side) => [
-        ...[list, change.queryId, change.schema, change.text],
-        ...[side, periods[side].from, periods[side].to],
-        ...figureCells(change[side]),
-      ]),
-    ),
-  );
-  return {
-    filename: filenameOf(`${cluster}-comparison`, { from: before.from, to: after.to }),
-    text: toCsv(["list", "id", "schema", "text", "period", "from", "to", ...FIGURE_HEADER], rows),
   };
 }
 

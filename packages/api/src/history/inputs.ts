@@ -49,6 +49,7 @@ export type RankingInput = z.infer<typeof rankingInput>;
 
 export const listInput = rankingInput.extend({
   limit: z.number().int().min(1).max(MOST_ROWS).default(25),
+  offset: z.number().int().min(0).max(1e9).default(0).describe("Rows to skip, where there is no cursor"),
   cursor: z.string().max(100).optional().describe("The `nextCursor` of the page before, whose range it keeps"),
 });
 export type ListInput = z.infer<typeof listInput>;

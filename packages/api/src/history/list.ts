@@ -21,7 +21,9 @@ export async function rankAsAsked(store: Store, input: RankingInput, period: Per
 }
 
 export async function listQueries(store: Store, input: ListInput): Promise<QueryList> {
-  const { period, offset } = input.cursor ? readCursor(input.cursor) : { period: periodOf(input), offset: 0 };
+  const { period, offset } = input.cursor
+    ? readCursor(input.cursor)
+    : { period: periodOf(input), offset: input.offset };
   const ranking = await rankAsAsked(store, input, period);
   const end = offset + input.limit;
   const ids = ranking.queryIds.slice(offset, end);
