@@ -9,6 +9,7 @@ import { applyCommand, planCommand } from "./commands/plan.ts";
 import { queriesCommand } from "./commands/queries.ts";
 import { restoreCommand } from "./commands/restore.ts";
 import { rotateSecretCommand } from "./commands/rotate-secret.ts";
+import { runsCommand } from "./commands/runs.ts";
 import { signInLinkCommand } from "./commands/sign-in-link.ts";
 import { startCommand } from "./commands/start.ts";
 import { runProgram } from "./run.ts";
@@ -22,6 +23,7 @@ const COMMANDS = [
   exportCommand,
   planCommand,
   applyCommand,
+  runsCommand,
   doctorCommand,
   backupCommand,
   restoreCommand,

@@ -8,6 +8,7 @@ import { shareClusters } from "./cluster/share.ts";
 import { probe } from "./fleet/probe.ts";
 import { deliverMail } from "./mail/deliver.ts";
 import type { Services } from "./services.ts";
+import { answerTrials } from "./trials/answer.ts";
 
 const settings = z.object({
   DATABASE_URL: z.string(),
@@ -24,7 +25,11 @@ export async function runControl(env: NodeJS.ProcessEnv, log: Logger, signal: Ab
   try {
     const services: Services = { store, log, pollIntervalMs, installationId: await readInstallationId(store.prisma) };
     await store.jobs.answer(PROBE, (request) => probe(services, request));
-    await Promise.all([shareClusters(services, databaseUrl, signal), deliverMail(services, env, signal)]);
+    await Promise.all([
+      shareClusters(services, databaseUrl, signal),
+      deliverMail(services, env, signal),
+      answerTrials(services, signal),
+    ]);
   } finally {
     await store.close();
   }

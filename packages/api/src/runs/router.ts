@@ -1,0 +1,77 @@
+import { notFound } from "@cachedeck/core/fleet/problems";
+import { ratiosTo } from "@cachedeck/core/runs/figures";
+import { MAX_COMPARED_RUNS } from "@cachedeck/core/runs/run";
+import { recordEvent } from "@cachedeck/db/events";
+import type { Entities } from "@cachedeck/db/store";
+import { z } from "zod";
+import { byId, id, label } from "../fleet/inputs.ts";
+import { containing } from "../search/filter.ts";
+import { operatorProcedure, router, viewerProcedure } from "../trpc.ts";
+import { createRun, newRun } from "./create.ts";
+import { describeRun, type RunDetail, runComparison, runDetail, runSummary } from "./outputs.ts";
+
+const tags = ["Runs"];
+
+/** A name stands for the newest run that has it, and `#12` for the run with that id. */
+async function findRun(entities: Entities, reference: string): Promise<RunDetail> {
+  const { data: runId } = id.safeParse(/^#?\d+$/.test(reference) ? Number(reference.replace("#", "")) : null);
+  const numbered = runId === undefined ? null : await entities.run.findUnique({ where: { id: runId } });
+  const named = await entities.run.findFirst({ where: { name: reference }, orderBy: { id: "desc" } });
+  const run = reference.startsWith("#") ? (numbered ?? named) : (named ?? numbered);
+  if (!run) throw notFound(`There is no run ${reference}.`, "Check the list of runs.");
+  return describeRun(run);
+}
+
+export const runsRouter = router({
+  list: viewerProcedure
+    .meta({ openapi: { method: "GET", path: "/runs", summary: "List runs, newest first", tags } })
+    .input(
+      z.object({
+        cluster: label.optional(),
+        search: label.optional().describe("A case-blind part of the name"),
+        limit: z.int().min(1).max(500).default(50),
+        cursor: id.nullish().describe("The `nextCursor` of the page before"),
+      }),
+    )
+    .output(z.object({ items: z.array(runSummary), nextCursor: z.int().nullable() }))
+    .query(async ({ ctx: { store }, input: { cluster, search, limit, cursor } }) => {
+      const rows = await store.prisma.run.findMany({
+        where: {
+          clusterName: cluster,
+          name: search ? containing(search) : undefined,
+          id: { lte: cursor ?? undefined },
+        },
+        orderBy: { id: "desc" },
+        take: limit + 1,
+      });
+      return { items: rows.slice(0, limit).map(describeRun), nextCursor: rows[limit]?.id ?? null };
+    }),
+
+  compare: viewerProcedure
+    .meta({ openapi: { method: "POST", path: "/runs/compare", summary: "Put runs side by side", tags } })
+    .input(
+      z.object({
+        runs: z.array(label).min(1).max(MAX_COMPARED_RUNS).describe("Names, or ids such as #12. The first is the base"),
+      }),
+    )
+    .output(runComparison)
+    .query(async ({ ctx: { store }, input }) => {
+      const runs = await Promise.all(input.runs.map((reference) => findRun(store.prisma, reference)));
+      return { runs: runs.map((run) => ({ ...run, ratios: ratiosTo((runs[0] ?? run).figures, run.figures) })) };
+    }),
+
+  create: operatorProcedure
+    .meta({ openapi: { method: "POST", path: "/runs", summary: "Save a run", tags } })
+    .input(newRun)
+    .output(runDetail)
+    .mutation(({ ctx: { store, actor }, input }) => createRun(store, actor, input)),
+
+  remove: operatorProcedure
+    .meta({ openapi: { method: "DELETE", path: "/runs/{id}", summary: "Delete a run", tags } })
+    .input(byId)
+    .output(z.void())
+    .mutation(async ({ ctx: { store, actor }, input }) => {
+      const { name } = await store.prisma.run.delete({ where: input });
+      await recordEvent(store.prisma, actor, { kind: "run.deleted", summary: `Run ${name} deleted` });
+    }),
+});
