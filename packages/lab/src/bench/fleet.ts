@@ -1,0 +1,91 @@
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { type AddressInfo, connect, createServer } from "node:net";
+import { pipeline } from "node:stream";
+import { LOOPBACK } from "../system/ports.ts";
+import { waitFor } from "../system/wait.ts";
+import { type Bench, type Result, rounded } from "./measurement.ts";
+import { type Product, startProduct } from "./product.ts";
+import { cpuMsOf, DIGESTS, describeEngines, POLL_MS, startBusyPair, untilMidInterval } from "./servers.ts";
+
+const CLUSTERS = 20;
+/** Of each engine in each cluster. */
+const NODES_PER_ENGINE = 5;
+const NODES = CLUSTERS * NODES_PER_ENGINE * 2;
+const WARM_UP_ROUNDS = 3;
+const ROUNDS = 6;
+
+/** The same server under another port, which the control service takes for another node. */
+async function aliasOf(url: string, stack: AsyncDisposableStack): Promise<string> {
+  const alias = new URL(url);
+  const port = Number(alias.port);
+  const server = createServer({ noDelay: true }, (client) => {
+    pipeline(client, connect({ host: LOOPBACK, port, noDelay: true }), client, () => {});
+  });
+  await once(server.listen(0, LOOPBACK), "listening");
+  stack.defer(() => void server.close());
+  alias.port = String((server.address() as AddressInfo).port);
+  return alias.href;
+}
+
+async function readPolls({ store }: Product): Promise<string[]> {
+  const baselines = await store.prisma.nodeBaseline.findMany({ select: { nodeId: true, readAt: true } });
+  return baselines.map(({ nodeId, readAt }) => `${nodeId} ${readAt.getTime()}`);
+}
+
+function rssMbOf(pid: number): number {
+  return (Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]) * 1024) / 1e6;
+}
+
+/**
+ * One control service on 200 nodes. No small machine runs 200 busy servers, so they are 100 ports to one ProxySQL and
+ * 100 to one MySQL. The control service reads, compares and stores each in full.
+ */
+export async function measureFleet({ productFolder, progress }: Bench): Promise<Result> {
+  await using pair = await startBusyPair();
+  await using aliases = new AsyncDisposableStack();
+  await using product = await startProduct(productFolder);
+  const { pid } = await product.startControl();
+
+  progress(`Connecting ${NODES} nodes`);
+  for (let cluster = 0; cluster < CLUSTERS; cluster++) {
+    await product.call("POST", "/clusters", { name: `c${cluster}` });
+    for (const [engine, url] of Object.entries({ proxysql: pair.proxy.adminUrl, mysql: pair.mysql.monitorUrl })) {
+      const add = async (_: unknown, place: number): Promise<unknown> =>
+        product.call("POST", `/clusters/c${cluster}/nodes`, {
+          name: `${engine}-${place}`,
+          engine,
+          url: await aliasOf(url, aliases),
+        });
+      await Promise.all(Array.from({ length: NODES_PER_ENGINE }, add));
+    }
+  }
+  const isJudged = async (): Promise<boolean> => {
+    await untilMidInterval();
+    return (await product.store.prisma.query.count({ where: { verdict: "safe" } })) >= CLUSTERS * DIGESTS;
+  };
+  await waitFor("every query to be judged", isJudged, { timeoutMs: 300_000 });
+  for (let round = 0; round < WARM_UP_ROUNDS; round++) await pair.touchAll().then(untilMidInterval);
+
+  const earlier = await readPolls(product);
+  const polls = new Set(earlier);
+  const start = { cpuMs: cpuMsOf(pid), atMs: performance.now() };
+  let rssMb = 0;
+  for (let round = 0; round < ROUNDS; round++) {
+    await pair.touchAll().then(untilMidInterval);
+    for (const poll of await readPolls(product)) polls.add(poll);
+    rssMb = Math.max(rssMb, rssMbOf(pid));
+  }
+  const elapsedMs = performance.now() - start.atMs;
+  const usedCores = (cpuMsOf(pid) - start.cpuMs) / elapsedMs;
+  // Polling backs off when answers are slow, as they are from two servers that play 200. That must not count as thrift.
+  const pollShare = Math.min(1, (polls.size - earlier.length) / ((NODES * elapsedMs) / POLL_MS));
+  return {
+    keys: { fleetCores: rounded(usedCores / pollShare), fleetRssMb: rounded(rssMb) },
+    details: {
+      ...(await describeEngines(pair.mysql, pair.proxy)),
+      usedCores: rounded(usedCores),
+      pollShare: rounded(pollShare),
+    },
+  };
+}

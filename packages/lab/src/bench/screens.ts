@@ -1,0 +1,92 @@
+import { type BrowserContext, chromium, type Page } from "@playwright/test";
+import { findOnPath } from "../system/search-path.ts";
+import { type Bench, percentile, type Result } from "./measurement.ts";
+
+const TURNS = 3;
+const CHART = "main canvas";
+const ROW = 'main a[href^="/queries/"]';
+
+interface Screen {
+  path: string;
+  /** Its useful content: all of these are there, and nothing is still loading. */
+  shows: string[];
+  /** The screen that links to it. */
+  from: string;
+}
+
+function screensOf(queryId: number | undefined, nodeId: number): Record<string, Screen> {
+  return {
+    Overview: { path: "/", shows: [CHART], from: "/settings" },
+    Queries: { path: "/queries", shows: [CHART, ROW], from: "/settings" },
+    Query: { path: `/queries/${queryId}`, shows: [CHART], from: "/caches" },
+    Caches: { path: "/caches", shows: [ROW], from: "/settings" },
+    Fleet: { path: "/fleet", shows: ['main a[href^="/fleet/"]'], from: "/settings" },
+    Node: { path: `/fleet/${nodeId}`, shows: [CHART], from: "/fleet" },
+    Compare: { path: "/compare", shows: [ROW], from: "/settings" },
+    Alerts: { path: "/alerts", shows: [], from: "/settings" },
+    Activity: { path: "/activity", shows: [], from: "/settings" },
+    Settings: { path: "/settings", shows: [], from: "/activity" },
+  };
+}
+
+/** The page's own clock at the first frame that shows the screen. */
+async function shownAt(page: Page, { path, shows }: Screen): Promise<number> {
+  const shown = await page.waitForFunction(`
+    location.pathname === ${JSON.stringify(path)} &&
+    ${JSON.stringify(["main h1", ...shows])}.every((selector) => document.querySelector(selector)) &&
+    !document.querySelector('[role=status][aria-label=Loading]') && performance.now()`);
+  return Number(await shown.jsonValue());
+}
+
+async function timeCold(context: BrowserContext, screen: Screen): Promise<number> {
+  const page = await context.newPage();
+  await page.goto(screen.path, { waitUntil: "commit" });
+  return shownAt(page, screen);
+}
+
+async function timeNavigation(context: BrowserContext, screen: Screen): Promise<number> {
+  const page = await context.newPage();
+  await page.goto(screen.from);
+  const link = page.locator(`a[href="${screen.path}"], a[href^="${screen.path}?"]`).locator("visible=true").first();
+  // A person takes a moment between pointing at a link and pressing it.
+  await link.hover();
+  await page.waitForTimeout(300);
+  await page.evaluate("addEventListener('click', (event) => { window.clickedAt = event.timeStamp; }, true)");
+  await link.click();
+  return (await shownAt(page, screen)) - Number(await page.evaluate("window.clickedAt"));
+}
+
+/** Each screen over the month's data: cold, with an empty browser cache, and then from a click on another screen. */
+export async function measureScreens(bench: Bench): Promise<Result> {
+  const { product, workload } = await bench.month();
+  const executablePath = process.env.CHROMIUM_BIN || findOnPath("chromium") || findOnPath("google-chrome") || undefined;
+  await using browser = await chromium.launch({ executablePath, args: ["--disable-gpu"] });
+  const options = { baseURL: product.url, viewport: { width: 1440, height: 900 } };
+  const login = await browser.newContext(options);
+  await login.request.post("/api/auth/sign-in/email", {
+    data: product.admin,
+    headers: { origin: product.url },
+    failOnStatusCode: true,
+  });
+  const storageState = await login.storageState();
+
+  const screens: Record<string, { coldMs: number; navigationMs: number }> = {};
+  const cachedId = workload.shapes.find(({ hitRatio }) => hitRatio > 0)?.queryId;
+  for (const [name, screen] of Object.entries(screensOf(cachedId, workload.proxyId))) {
+    const coldMs: number[] = [];
+    const navigationMs: number[] = [];
+    for (let turn = 0; turn < TURNS; turn++) {
+      await using context = await browser.newContext({ ...options, storageState });
+      coldMs.push(await timeCold(context, screen));
+      await context.pages()[0]?.close();
+      navigationMs.push(await timeNavigation(context, screen));
+    }
+    screens[name] = { coldMs: percentile(coldMs, 0.5), navigationMs: percentile(navigationMs, 0.5) };
+  }
+  const slowest = (field: "coldMs" | "navigationMs"): number =>
+    Math.max(...Object.values(screens).map((each) => each[field]));
+  return {
+    keys: { screenColdMs: slowest("coldMs"), screenNavigationMs: slowest("navigationMs") },
+    details: { browser: `Chromium ${browser.version()}`, screens },
+  };
+}
