@@ -5,8 +5,8 @@ import { countFalseAlerts, type Fall, JUDGE_NAMES, timeDetection } from "./trial
 
 const { values: options } = parseArgs({
   options: {
-    seed: { type: "string", default: "2027" },
-    days: { type: "string", default: "320" },
+    seed: { type: "string", default: "6" },
+    days: { type: "string", default: "300" },
     trials: { type: "string", default: "100" },
     tuning: { type: "boolean", default: false },
   },
