@@ -30,7 +30,7 @@ export class Collector {
   readonly #clusterId: number;
   readonly #conduct: ConductBook;
   readonly #baselines: Map<number, Baseline>;
-  /** When each node may next be polled. Never, while a poll is under way or not yet stored. */
+  /** When each node may next be polled, on the clock that cannot be set. Never, while a poll is under way or not yet stored. */
   readonly #dueAtMs = new Map<number, number>();
   #readings: Reading[] = [];
 
@@ -56,7 +56,7 @@ export class Collector {
 
   /** Polls the nodes that are due, and waits a while for their answers. */
   async poll(nodes: readonly FleetNode[], watched: Watched): Promise<void> {
-    const due = nodes.filter(({ id }) => (this.#dueAtMs.get(id) ?? 0) <= Date.now());
+    const due = nodes.filter(({ id }) => (this.#dueAtMs.get(id) ?? 0) <= performance.now());
     const patience = sleep(this.#services.pollIntervalMs * PATIENCE, undefined, { ref: false });
     await Promise.race([Promise.all(due.map((node) => this.#read(node, watched))), patience]);
   }
@@ -81,8 +81,8 @@ export class Collector {
       for (const batch of batches) await writeSamples(sql, batch);
     });
     for (const { node, poll } of readings) {
-      // Polls keep to the grid of intervals, so take the slot nearest to the wait that the node asks for.
-      this.#dueAtMs.set(node.id, poll.atMs + poll.minIntervalMs - pollIntervalMs / 2);
+      // Polls keep to the grid of intervals, so take the last slot within the wait that the node asks for.
+      this.#dueAtMs.set(node.id, performance.now() + poll.minIntervalMs - pollIntervalMs);
       if (poll.restarted) await this.#markRestart(node);
     }
     return batches;

@@ -5,6 +5,8 @@ import { freePort, LOOPBACK } from "../system/ports.ts";
 import { programPath } from "./programs.ts";
 
 export interface Mail {
+  /** The Message-ID header, which a message that is sent again keeps. */
+  messageId: string;
   id: string;
   from: string;
   to: string[];
@@ -26,6 +28,7 @@ export interface Mailpit {
 }
 
 interface StoredMessage {
+  MessageID: string;
   ID: string;
   From: { Address: string };
   To: { Address: string }[];
@@ -51,8 +54,16 @@ export async function startMailpit({ onProgress }: { onProgress?: OnProgress } =
   }
 
   async function read(id: string): Promise<Mail> {
-    const { From, To, Subject, Text, HTML } = (await (await call(`message/${id}`)).json()) as StoredMessage;
-    return { id, from: From.Address, to: To.map(({ Address }) => Address), subject: Subject, text: Text, html: HTML };
+    const { MessageID, From, To, Subject, Text, HTML } = (await (await call(`message/${id}`)).json()) as StoredMessage;
+    return {
+      id,
+      messageId: MessageID,
+      from: From.Address,
+      to: To.map(({ Address }) => Address),
+      subject: Subject,
+      text: Text,
+      html: HTML,
+    };
   }
 
   const launch = (): Promise<Child> => startChild(program, args, { cwd: scratch.path, probe: () => call("messages") });
