@@ -81,8 +81,8 @@ export class Collector {
       for (const batch of batches) await writeSamples(sql, batch);
     });
     for (const { node, poll } of readings) {
-      // Polls keep to the grid of intervals, so take the last slot within the wait that the node asks for.
-      this.#dueAtMs.set(node.id, performance.now() + poll.minIntervalMs - pollIntervalMs);
+      // Polls keep to the grid of intervals, so take the slot nearest to the wait that the node asks for.
+      this.#dueAtMs.set(node.id, performance.now() + poll.minIntervalMs - pollIntervalMs / 2);
       if (poll.restarted) await this.#markRestart(node);
     }
     return batches;
