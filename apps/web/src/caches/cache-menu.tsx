@@ -44,8 +44,8 @@ export function CacheMenu({ query }: { query: CachedQuery }): ReactNode {
 /** The end of a query's row: the button that creates a cache, which gives way to the cache's state and controls. */
 export function CacheCell({ query }: { query: QueryInfo }): ReactNode {
   return (
-    <div className="flex items-center justify-end gap-1.5">
-      <span aria-live="polite" className="flex">
+    <div className="flex flex-1 items-center justify-end gap-1.5">
+      <span aria-live="polite" className="mr-auto flex">
         {query.cache && <CacheState cache={query.cache} />}
       </span>
       {isCached(query) ? (

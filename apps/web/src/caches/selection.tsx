@@ -29,13 +29,21 @@ export function useSelection(current: readonly QueryInfo[]): Selection {
   return { chosen, set };
 }
 
-export function SelectAll({ selection, queries }: { selection: Selection; queries: readonly QueryInfo[] }): ReactNode {
+interface SelectAllProps {
+  selection: Selection;
+  /** The first rows of the `total` that are listed. */
+  queries: readonly QueryInfo[];
+  total: number;
+}
+
+export function SelectAll({ selection, queries, total }: SelectAllProps): ReactNode {
+  const reach = Math.min(queries.length, MAX_SELECTED);
   const { chosen, set } = selection;
-  const all = chosen.size > 0 && chosen.size >= Math.min(queries.length, MAX_SELECTED);
+  const all = chosen.size > 0 && chosen.size >= reach;
   return (
     <Checkbox
       hideLabel
-      label={queries.length > MAX_SELECTED ? `Select the first ${MAX_SELECTED}` : "Select all"}
+      label={reach < total ? `Select the first ${reach}` : "Select all"}
       checked={all}
       ref={(input) => {
         if (input) input.indeterminate = chosen.size > 0 && !all;

@@ -4,28 +4,41 @@ import clsx from "clsx";
 import { ChevronRight } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { trpcClient, useTRPC } from "#trpc/client.tsx";
+import { CodeBlock } from "#ui/code.tsx";
 import { useDebounced } from "#ui/debounce.ts";
+import { Checkbox } from "#ui/field.tsx";
 import { Problem } from "#ui/problem.tsx";
-import { SqlBlock } from "#ui/sql-block.tsx";
+import { highlight } from "#ui/sql.tsx";
 import { Loaded, Skeleton } from "#ui/states.tsx";
 import type { CacheRequest } from "./changes.ts";
+import { readable } from "./readable.ts";
 
 /** Nodes that get the same statements share one block. */
 function NodeStatements({ nodes }: { nodes: { name: string; statements: string[] }[] }): ReactNode {
   const byText = Map.groupBy(nodes, ({ statements }) => statements.map((statement) => `${statement};`).join("\n"));
-  return [...byText].map(([text, group]) => {
-    const names = group.map(({ name }) => name).join(", ");
-    return (
-      <div key={text} className="flex flex-col gap-1.5">
-        <h3 className="text-xs font-medium wrap-anywhere">{names}</h3>
-        {text ? (
-          <SqlBlock text={text} label={`the statements for ${names}`} />
-        ) : (
-          <p className="text-faint">No statements.</p>
-        )}
-      </div>
-    );
-  });
+  const [exact, setExact] = useState(false);
+  return (
+    <>
+      {[...byText].map(([text, group]) => {
+        const names = group.map(({ name }) => name).join(", ");
+        return (
+          <div key={text} className="flex flex-col gap-1.5">
+            <h3 className="text-xs font-medium wrap-anywhere">{names}</h3>
+            {text ? (
+              <CodeBlock code={text} label={`the exact statements for ${names}`} className="*:max-h-52 *:break-all">
+                {highlight(exact ? text : readable(text))}
+              </CodeBlock>
+            ) : (
+              <p className="text-faint">No statements.</p>
+            )}
+          </div>
+        );
+      })}
+      {[...byText.keys()].some((text) => readable(text) !== text) && (
+        <Checkbox label="Show text in hex, as it is sent" className="text-muted" checked={exact} onChange={setExact} />
+      )}
+    </>
+  );
 }
 
 /** What was last sent to each node for a cache. */

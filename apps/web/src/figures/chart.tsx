@@ -24,10 +24,10 @@ function callsThat(share: (hitRatio: number) => number): Line["read"] {
 
 const LINES = {
   hitRatio: [line("hitRatio", "cache", "area")],
-  p95Ms: [line("p95Ms", "accent", "line", "All calls"), line("backendP95Ms", "database", "line", "Misses")],
+  p95Ms: [line("p95Ms", "accent", "line", "All calls"), line("backendP95Ms", "neutral", "line", "Misses")],
   cpuMsPerCall: [
     line("cpuMsPerCall", "accent", "area", "Per call"),
-    line("cpuMsPerExecution", "database", "line", "Per miss"),
+    line("cpuMsPerExecution", "neutral", "line", "Per miss"),
   ],
   callsPerSecond: [
     { name: "Database", color: "database", style: "stack", read: callsThat((hitRatio) => 1 - hitRatio) },
@@ -63,7 +63,9 @@ export function FigureChart({ figure, history, earlier, markers = [], ...chart }
     if (!earlier) return lines;
     const points = pointsOf(earlier.series, (figures) => figures[figure], earlier.shiftMs);
     const name = points.some(([, value]) => value !== null) ? earlier.name : `${earlier.name}: no data`;
-    return [...lines, { name, color: "neutral", style: "dashed", points }];
+    const [main] = lines;
+    const color = main && main.style !== "stack" ? main.color : "neutral";
+    return [...lines, { name, color, style: "dashed", points }];
   }, [figure, history, earlier]);
   const { label, format } = FIGURES[figure];
   return (

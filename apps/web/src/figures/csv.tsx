@@ -1,18 +1,10 @@
 "use client";
 import type { CsvFile } from "@cachedeck/api/history/outputs";
-import type { Figures } from "@cachedeck/core/history/figures";
 import { useMutation } from "@tanstack/react-query";
 import { Download } from "lucide-react";
 import type { ReactNode } from "react";
 import { Button } from "#ui/button.tsx";
 import { Tooltip } from "#ui/tooltip.tsx";
-
-/** Says which figures are missing or only a bound, so that a sheet is as honest as the screen. */
-export function notesCell({ notes }: Figures): string {
-  return Object.entries(notes)
-    .map(([name, { kind, code }]) => `${name} ${kind} (${code})`)
-    .join("; ");
-}
 
 function save({ filename, text }: CsvFile): void {
   const link = document.createElement("a");

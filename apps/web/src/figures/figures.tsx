@@ -48,11 +48,13 @@ export function FigureValue({ of, name }: { of: Figures | undefined; name: Figur
 /** Changes under this share are noise, and get no colour. */
 const NOTABLE_CHANGE = 0.1;
 const NOTABLE_POINTS = 0.02;
+const UNSEEN_CHANGE = 0.0005;
 
 /** A ratio moves in points, anything else by a share of what it was. */
 function describeChange(name: FigureName, before: number, after: number): { text: string; notable: boolean } {
   const difference = after - before;
-  if (difference === 0) return { text: "No change", notable: false };
+  if (Math.abs(difference) <= UNSEEN_CHANGE * (name === "hitRatio" ? 1 : Math.abs(before)))
+    return { text: "No change", notable: false };
   if (name === "hitRatio") {
     return { text: formatChange(difference).replace("%", " pts"), notable: Math.abs(difference) >= NOTABLE_POINTS };
   }

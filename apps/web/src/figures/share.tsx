@@ -8,9 +8,9 @@ import { FigureValue } from "./figures.tsx";
 export function CpuShare({ row }: { row: Figures & { cpuShare: number | null } }): ReactNode {
   if (row.cpuShare === null) return <FigureValue of={row} name="cpuCores" />;
   return (
-    <span title={formatCores(row.cpuCores)} className="flex items-center justify-end gap-2">
+    <span title={formatCores(row.cpuCores)} className="flex items-center justify-end gap-1.5">
       {formatPercent(row.cpuShare)}
-      <span className="w-10 shrink-0">
+      <span className="w-6 shrink-0">
         <Bar share={row.cpuShare} color="database" />
       </span>
     </span>

@@ -2,6 +2,7 @@
 import type { Marker } from "@cachedeck/api/history/outputs";
 import { useMutation } from "@tanstack/react-query";
 import { GitCompareArrows, MessageSquarePlus, X } from "lucide-react";
+import Link from "next/link";
 import { type ReactNode, useState } from "react";
 import { useHref } from "#shell/cluster.tsx";
 import { useCan } from "#shell/me.ts";
@@ -73,7 +74,15 @@ export function AddNoteButton({ subject }: { subject: Subject }): ReactNode {
 }
 
 /** Changes and notes, newest first, each with its before-and-after. */
-export function Timeline({ markers, empty }: { markers: Marker[]; empty: string }): ReactNode {
+export function Timeline({
+  subject,
+  markers,
+  empty,
+}: {
+  subject: Subject;
+  markers: Marker[];
+  empty: string;
+}): ReactNode {
   const href = useHref();
   const canEdit = useCan("operator");
   const [all, setAll] = useState(false);
@@ -81,7 +90,9 @@ export function Timeline({ markers, empty }: { markers: Marker[]; empty: string 
     useTRPC().history.removeNote.mutationOptions({ onSuccess: () => toast({ title: "Note removed" }) }),
   );
   if (markers.length === 0) return <p className="card px-4 py-2.5 text-muted">{empty}</p>;
-  const newest = markers.toSorted((a, b) => b.at.localeCompare(a.at)).slice(0, all ? undefined : SHOWN_AT_FIRST);
+  const newest = markers
+    .toSorted((a, b) => b.at.localeCompare(a.at) || b.id - a.id)
+    .slice(0, all ? undefined : SHOWN_AT_FIRST);
   return (
     <>
       <Table label="Changes and notes">
@@ -94,7 +105,7 @@ export function Timeline({ markers, empty }: { markers: Marker[]; empty: string 
           </tr>
         </thead>
         <tbody>
-          {newest.map(({ id, at, kind, summary, actor, comparable }) => (
+          {newest.map(({ id, at, kind, summary, actor, queryId, comparable }) => (
             <tr key={id}>
               <Td className="text-muted max-sm:pr-0 sm:min-w-28">
                 <Time at={at} />
@@ -102,6 +113,11 @@ export function Timeline({ markers, empty }: { markers: Marker[]; empty: string 
               <Td title={summary} className="w-full max-w-0 truncate">
                 {kind.startsWith("note") && <Badge className="mr-2">Note</Badge>}
                 {summary}
+                {queryId !== null && queryId !== subject.queryId && (
+                  <Link href={href(`/queries/${queryId}`)} prefetch={false} className="link ml-2">
+                    Query {queryId}
+                  </Link>
+                )}
               </Td>
               <Td className="max-w-48 truncate text-muted max-md:hidden">{actor}</Td>
               <Td className="pr-2 pl-0">

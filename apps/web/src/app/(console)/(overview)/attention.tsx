@@ -5,6 +5,7 @@ import Link from "next/link";
 import { type ReactNode, useState } from "react";
 import { useCacheControls } from "#caches/controls.ts";
 import { CacheState, isTrouble } from "#caches/state.tsx";
+import { FoldedSql } from "#figures/query-link.tsx";
 import { useHref } from "#shell/cluster.tsx";
 import { Time } from "#time/time.tsx";
 import { useTRPC } from "#trpc/client.tsx";
@@ -14,7 +15,6 @@ import { Button } from "#ui/button.tsx";
 import { formatCount, plural } from "#ui/format.ts";
 import { Section } from "#ui/page.tsx";
 import { CallProblem } from "#ui/problem.tsx";
-import { Sql } from "#ui/sql.tsx";
 import { Skeleton } from "#ui/states.tsx";
 
 const SHOWN_AT_FIRST = 6;
@@ -61,7 +61,7 @@ function cacheConcerns(queries: Outputs["caches"]["list"]["items"], href: Href):
       key: `cache ${id}`,
       href: href(`/queries/${id}`),
       badge: <CacheState cache={cache} />,
-      title: <Sql text={text} />,
+      title: <FoldedSql text={text} />,
       detail: cache.diagnosis[0]?.message,
     }));
 }

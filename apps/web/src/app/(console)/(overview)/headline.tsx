@@ -1,4 +1,5 @@
 "use client";
+import { lengthOf } from "@cachedeck/core/history/period";
 import type { ReactNode } from "react";
 import { useCacheControls } from "#caches/controls.ts";
 import { shifted, shiftOf } from "#figures/earlier.ts";
@@ -24,18 +25,22 @@ export function Headline(): ReactNode {
   const now = useHistory({ name }, range).data;
   const ends = now && endsOf(now);
   const weekMs = ends && shiftOf("7d", ends.toMs, timeZone);
-  const then = useTotals({ name }, ends && weekMs ? shifted(ends, weekMs) : null, false).data;
+  const lastWeek = useTotals({ name }, ends && weekMs ? shifted(ends, weekMs) : null, false).data;
+  // In a cluster's first week, the period just before is all there is to compare with.
+  const isYoung = lastWeek?.polledMs === 0;
+  const previous = useTotals({ name }, ends && isYoung ? shifted(ends, lengthOf(ends)) : null, false).data;
+  const then = isYoung ? previous : lastWeek;
   return (
     <Stats>
       {HEADLINES.map(([figure, color]) => {
         const detail =
           now && then && then[figure] !== null ? (
             <>
-              <Change name={figure} before={then} after={now.total} /> on last week's{" "}
-              {FIGURES[figure].format(then[figure])}
+              <Change name={figure} before={then} after={now.total} /> from {FIGURES[figure].format(then[figure])}{" "}
+              {isYoung ? "the period before" : "last week"}
             </>
           ) : (
-            <span className={then ? undefined : "invisible"}>No figure from last week</span>
+            <span className={then ? undefined : "invisible"}>No earlier figure yet</span>
           );
         return (
           <Stat

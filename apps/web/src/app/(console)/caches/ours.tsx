@@ -1,4 +1,5 @@
 "use client";
+import { FIGURE_HEADER, figureCells } from "@cachedeck/api/history/sheets";
 import { toCsv } from "@cachedeck/core/history/csv";
 import type { Figures } from "@cachedeck/core/history/figures";
 import { useQuery } from "@tanstack/react-query";
@@ -12,7 +13,7 @@ import { PauseAllButton } from "#caches/pause-switch.tsx";
 import { SelectAll, type Selection, useSelection } from "#caches/selection.tsx";
 import { CacheState, isTrouble } from "#caches/state.tsx";
 import { TtlButton } from "#caches/ttl.tsx";
-import { CsvButton, notesCell } from "#figures/csv.tsx";
+import { CsvButton } from "#figures/csv.tsx";
 import { FIGURES, FigureValue } from "#figures/figures.tsx";
 import { Filter } from "#figures/filter.tsx";
 import { QueryLink } from "#figures/query-link.tsx";
@@ -61,26 +62,13 @@ function useSorted(
 }
 
 function csvOf(queries: CachedQuery[], figures: FiguresById | undefined): string {
-  return toCsv(
-    ["queryId", "text", "state", "engine", "kind", "ttlMs", "nodes", "owner", "expiresAt", ...COLUMNS, "notes"],
-    queries.map(({ id, text, cache: { state, engine, kind, ttlMs, nodes, owner, expiresAt } }) => {
-      const row = figures?.get(id);
-      const names = nodes.map(({ name }) => name).join(", ");
-      return [
-        id,
-        text,
-        state,
-        engine,
-        kind,
-        ttlMs,
-        names,
-        owner,
-        expiresAt,
-        ...COLUMNS.map((name) => row?.[name] ?? null),
-        row ? notesCell(row) : null,
-      ];
-    }),
-  );
+  const settings = ["state", "engine", "kind", "ttlMs", "owner", "expiresAt"] as const;
+  const rows = queries.map(({ id, text, cache }) => {
+    const row = figures?.get(id);
+    const nodes = cache.nodes.map(({ name }) => name).join(", ");
+    return [id, text, nodes, ...settings.map((name) => cache[name]), ...(row ? figureCells(row) : [])];
+  });
+  return toCsv(["id", "text", "nodes", ...settings, ...FIGURE_HEADER], rows);
 }
 
 function CacheRow({
@@ -185,7 +173,7 @@ function CacheTable({ queries }: { queries: CachedQuery[] }): ReactNode {
             <tr>
               {enabled && (
                 <Th className="pr-0 max-sm:hidden">
-                  <SelectAll selection={selection} queries={matching} />
+                  <SelectAll selection={selection} total={matching.length} queries={matching} />
                 </Th>
               )}
               <Th className="max-sm:pl-4">Query</Th>

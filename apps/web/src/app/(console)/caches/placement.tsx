@@ -21,9 +21,9 @@ export function Placement({ cache }: { cache: CacheInfo }): ReactNode {
       type="button"
       className="-mx-1.5 flex h-6 max-w-40 items-center gap-2 rounded-md px-1.5 whitespace-nowrap hover:bg-hover"
     >
-      <span className="flex gap-0.5">
+      <span className="flex gap-0.75">
         {nodes.slice(0, MOST_MARKS).map(({ nodeId, state }) => (
-          <span key={nodeId} className={clsx("h-3 w-1 rounded-xs", MARKS[STATES[state].tone])} />
+          <span key={nodeId} className={clsx("size-1.5 rounded-full", MARKS[STATES[state].tone])} />
         ))}
       </span>
       <span className="truncate">{sound === nodes.length ? all : `${sound} of ${plural(nodes.length, "node")}`}</span>

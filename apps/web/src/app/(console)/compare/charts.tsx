@@ -1,11 +1,12 @@
 "use client";
 import type { Comparison, SavedComparison } from "@cachedeck/api/history/outputs";
+import { FIGURE_HEADER, figureCells, filenameOf } from "@cachedeck/api/history/sheets";
 import { toCsv } from "@cachedeck/core/history/csv";
-import { FIGURE_NAMES } from "@cachedeck/core/history/figures";
 import { type ReactNode, useMemo } from "react";
 import { ChartGrid, ChartSkeleton, FigureChart, MAIN_FIGURES } from "#figures/chart.tsx";
-import { CsvButton, notesCell } from "#figures/csv.tsx";
+import { CsvButton } from "#figures/csv.tsx";
 import { endsOf } from "#figures/series.ts";
+import type { Marker } from "#ui/chart/overlay.tsx";
 import { Section } from "#ui/page.tsx";
 
 const HEIGHT_PX = 140;
@@ -14,17 +15,18 @@ type BothSeries = SavedComparison["series"];
 
 function csvOf(series: BothSeries): string {
   const rows = (["before", "after"] as const).flatMap((period) =>
-    series[period].points.map((point) => [
-      period,
-      point.at,
-      ...FIGURE_NAMES.map((name) => point[name]),
-      notesCell(point),
-    ]),
+    series[period].points.map((point) => [period, point.at, ...figureCells(point)]),
   );
-  return toCsv(["period", "at", ...FIGURE_NAMES, "notes"], rows);
+  return toCsv(["period", "at", ...FIGURE_HEADER], rows);
 }
 
-export function ComparedCharts({ comparison, series }: { comparison: Comparison; series: BothSeries }): ReactNode {
+interface ComparedChartsProps {
+  comparison: Comparison;
+  series: BothSeries;
+  markers?: Marker[];
+}
+
+export function ComparedCharts({ comparison, series, markers }: ComparedChartsProps): ReactNode {
   const { before, after } = series;
   const history = useMemo(() => ({ ...after, total: comparison.after }), [after, comparison]);
   const earlier = useMemo(
@@ -35,7 +37,10 @@ export function ComparedCharts({ comparison, series }: { comparison: Comparison;
     <CsvButton
       size="sm"
       what="the charts"
-      read={() => ({ filename: `${comparison.cluster}-compared.csv`, text: csvOf(series) })}
+      read={() => ({
+        filename: filenameOf(`${comparison.cluster}-charts`, { from: before.from, to: after.to }),
+        text: csvOf(series),
+      })}
     />
   );
   return (
@@ -46,7 +51,14 @@ export function ComparedCharts({ comparison, series }: { comparison: Comparison;
     >
       <ChartGrid>
         {MAIN_FIGURES.map((figure) => (
-          <FigureChart key={figure} figure={figure} history={history} earlier={earlier} height={HEIGHT_PX} />
+          <FigureChart
+            key={figure}
+            figure={figure}
+            history={history}
+            earlier={earlier}
+            markers={markers}
+            height={HEIGHT_PX}
+          />
         ))}
       </ChartGrid>
     </Section>

@@ -2,6 +2,7 @@ import { createLoader } from "nuqs/server";
 import type { ReactNode } from "react";
 import { ClusterScreen } from "#figures/screen.tsx";
 import { currentCluster, Prefetch, type SearchParams, trpc } from "#trpc/server.tsx";
+import { ButtonLink } from "#ui/button.tsx";
 import { Page } from "#ui/page.tsx";
 import { type CompareParams, compareInput, compareParams } from "./params.ts";
 import { SavedMenu } from "./saved.tsx";
@@ -18,9 +19,17 @@ function comparisonQuery(name: string, params: CompareParams): { queryKey: reado
 export default async function ComparePage({ searchParams }: { searchParams: SearchParams }): Promise<ReactNode> {
   const name = (await currentCluster(searchParams))?.name;
   const params = await createLoader(compareParams)(searchParams);
+  const actions = name && (
+    <>
+      <ButtonLink variant="ghost" href={`/runs?${new URLSearchParams({ cluster: name })}`}>
+        Compare runs
+      </ButtonLink>
+      <SavedMenu name={name} />
+    </>
+  );
   return (
     <Prefetch queries={name ? [trpc.fleet.nodes.queryOptions({ name }), comparisonQuery(name, params)] : []}>
-      <Page title="Compare" actions={name && <SavedMenu name={name} />}>
+      <Page title="Compare" actions={actions}>
         <ClusterScreen>
           <CompareView />
         </ClusterScreen>

@@ -5,6 +5,7 @@ import { ChevronDown, Layers } from "lucide-react";
 import { useQueryStates } from "nuqs";
 import { type ReactNode, useState } from "react";
 import { useCacheControls } from "#caches/controls.ts";
+import { FoldedSql } from "#figures/query-link.tsx";
 import { RangeField } from "#time/range-picker.tsx";
 import { useTimeZone } from "#time/zone.tsx";
 import { useTRPC } from "#trpc/client.tsx";
@@ -13,7 +14,6 @@ import { useDebounced } from "#ui/debounce.ts";
 import { SearchInput } from "#ui/field.tsx";
 import { Popover } from "#ui/popover.tsx";
 import { Select } from "#ui/select.tsx";
-import { Sql } from "#ui/sql.tsx";
 import { Loaded, Skeleton } from "#ui/states.tsx";
 import { type CompareParams, compareParams, earlierRange } from "./params.ts";
 
@@ -44,7 +44,7 @@ function QueryChoices({ onChoose }: { onChoose: (queryId: number | null) => void
           <>
             {items.map(({ id, text }) => (
               <button key={id} type="button" className={OPTION} onClick={() => onChoose(id)}>
-                <Sql text={text} />
+                <FoldedSql text={text} />
               </button>
             ))}
             {items.length === 0 && <p className="px-2 py-1.5 text-faint">No query matches.</p>}

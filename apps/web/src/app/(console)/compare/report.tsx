@@ -1,7 +1,9 @@
 "use client";
 import type { Comparison, Totals } from "@cachedeck/api/history/outputs";
+import { comparisonCsv } from "@cachedeck/api/history/sheets";
 import type { FigureName } from "@cachedeck/core/history/figures";
 import { type ReactNode, useState } from "react";
+import { CsvButton } from "#figures/csv.tsx";
 import { Change, FIGURES, FigureValue } from "#figures/figures.tsx";
 import { QueryLink } from "#figures/query-link.tsx";
 import { endsOf } from "#figures/series.ts";
@@ -183,6 +185,10 @@ function OneSided({ title, changes, count, side }: OneSidedProps): ReactNode {
       )}
     </Section>
   );
+}
+
+export function ComparisonCsvButton({ comparison }: { comparison: Comparison }): ReactNode {
+  return <CsvButton what="the comparison" read={() => comparisonCsv(comparison)} />;
 }
 
 /** A comparison from the whole down to its queries. */

@@ -20,7 +20,7 @@ import { Loaded } from "#ui/states.tsx";
 import { toast } from "#ui/toast.tsx";
 import { ComparedCharts } from "./charts.tsx";
 import { compareParams } from "./params.ts";
-import { Report } from "./report.tsx";
+import { ComparisonCsvButton, Report } from "./report.tsx";
 
 export function SavedMenu({ name }: { name: string }): ReactNode {
   const href = useHref();
@@ -126,6 +126,7 @@ export function SavedView({ id }: { id: number }): ReactNode {
             }
             actions={
               <>
+                <ComparisonCsvButton comparison={comparison} />
                 <DeleteButton id={id} name={name} />
                 {fresh}
               </>

@@ -7,18 +7,17 @@ import { CalendarX, RefreshCw } from "lucide-react";
 import { useQueryStates } from "nuqs";
 import type { ReactNode } from "react";
 import { useCacheControls } from "#caches/controls.ts";
-import { CsvButton } from "#figures/csv.tsx";
-import { type Subject, useHistory } from "#figures/history.ts";
+import { type Subject, useHistory, useMarkers } from "#figures/history.ts";
 import { AddNoteButton, Timeline } from "#figures/timeline.tsx";
 import { useTimeZone } from "#time/zone.tsx";
-import { trpcClient, useTRPC } from "#trpc/client.tsx";
+import { useTRPC } from "#trpc/client.tsx";
 import { Button } from "#ui/button.tsx";
 import { Section } from "#ui/page.tsx";
 import { Empty, Loaded } from "#ui/states.tsx";
 import { ComparedCharts, ComparedChartsSkeleton } from "./charts.tsx";
 import { compareInput, compareParams } from "./params.ts";
 import { PeriodPicker } from "./periods.tsx";
-import { Report } from "./report.tsx";
+import { ComparisonCsvButton, Report } from "./report.tsx";
 import { SaveButton, SavedView } from "./saved.tsx";
 
 function subjectOf({ cluster, query }: Comparison): Subject {
@@ -29,12 +28,15 @@ function Charts({ comparison }: { comparison: Comparison }): ReactNode {
   const subject = subjectOf(comparison);
   const { before, after } = comparison;
   const later = useHistory(subject, { from: after.from, to: after.to }, { live: false });
+  const markers = useMarkers(subject, { from: after.from, to: after.to });
   const step = later.data && formatDuration(later.data.stepMs);
   const earlier = useHistory(subject, step ? { from: before.from, to: before.to } : null, { live: false, step });
   return (
     <Loaded query={later.error ? later : earlier} skeleton={<ComparedChartsSkeleton />}>
       {(series) =>
-        later.data && <ComparedCharts comparison={comparison} series={{ before: series, after: later.data }} />
+        later.data && (
+          <ComparedCharts comparison={comparison} markers={markers} series={{ before: series, after: later.data }} />
+        )
       }
     </Loaded>
   );
@@ -55,7 +57,7 @@ function Between({ comparison }: { comparison: Comparison }): ReactNode {
       actions={<AddNoteButton subject={subject} />}
     >
       <Loaded query={markers}>
-        {({ items }) => <Timeline markers={items} empty="Nothing was changed, restarted or noted." />}
+        {({ items }) => <Timeline subject={subject} markers={items} empty="Nothing was changed, restarted or noted." />}
       </Loaded>
     </Section>
   );
@@ -92,14 +94,14 @@ function Periods(): ReactNode {
     <>
       <div className="flex flex-wrap items-center gap-x-4 gap-y-2">
         <PeriodPicker comparison={shown} />
-        {input && (
+        {shown && input && (
           <span className="ml-auto flex gap-2">
             {event === null && params.query === null && params.to === "now" && (
-              <Button icon aria-label="Refresh" busy={read.isFetching} onClick={() => read.refetch()}>
-                <RefreshCw />
+              <Button icon aria-label="Refresh" onClick={() => read.refetch()}>
+                <RefreshCw className={clsx(read.isFetchedAfterMount && read.isFetching && "animate-spin")} />
               </Button>
             )}
-            <CsvButton what="the comparison" read={() => trpcClient.history.compareCsv.query(input)} />
+            <ComparisonCsvButton comparison={shown} />
             <SaveButton input={input} />
           </span>
         )}

@@ -1,12 +1,13 @@
 import type { QueryList, QueryRow } from "@cachedeck/api/history/outputs";
-import { keepPreviousData, useInfiniteQuery, useQuery } from "@tanstack/react-query";
-import { useEffect, useMemo, useState } from "react";
-import { trpcClient, useTRPC } from "#trpc/client.tsx";
+import { keepPreviousData, useQueries, useQuery } from "@tanstack/react-query";
+import { useMemo, useState } from "react";
+import { useTRPC } from "#trpc/client.tsx";
 import { useDebounced } from "#ui/debounce.ts";
+import type { CallError } from "#ui/problem.tsx";
 import type { ListInput } from "./params.ts";
 
-const PAGE_SIZE = 500;
-/** The next page is read this many rows before it is needed. */
+const PAGE_SIZE = 200;
+/** A page is read this many rows before it is needed. */
 const LOOK_AHEAD = 10;
 
 function idsOf(rows: readonly QueryRow[]): string {
@@ -18,19 +19,21 @@ function withoutRepeats(rows: readonly QueryRow[]): QueryRow[] {
 }
 
 interface HeldOrder {
-  rows: QueryRow[];
-  /** More than `rows` has until the last page is read. */
+  /** The first page. */
+  top: QueryRow[];
+  /** `undefined` while that row's page is being read. */
+  rowAt: (index: number) => QueryRow | undefined;
   count: number;
   /** `null` while the order shown is the present one. */
   sortAgain: (() => void) | null;
-  error: Error | null;
+  error: CallError | null;
 }
 
 /**
  * The list in the order that it had when it was asked for, so that rows hold still while their figures move.
  * `latest` is the live first page of `input`, which adds newcomers at the end.
  */
-export function useHeldOrder(input: ListInput, latest: QueryList, lastWanted: number): HeldOrder {
+export function useHeldOrder(input: ListInput, latest: QueryList, inView: [first: number, last: number]): HeldOrder {
   const [held, setHeld] = useState(latest);
   const [seen, setSeen] = useState({ input, latest });
   if (input !== seen.input || latest !== seen.latest) {
@@ -39,31 +42,33 @@ export function useHeldOrder(input: ListInput, latest: QueryList, lastWanted: nu
     else if (!held.nextCursor) setHeld({ ...latest, items: withoutRepeats([...held.items, ...latest.items]) });
   }
 
-  const frozen = { ...input, from: held.from, to: held.to, limit: PAGE_SIZE };
-  const { data, error, hasNextPage, isFetching, fetchNextPage } = useInfiniteQuery({
-    queryKey: ["held-queries", frozen],
-    queryFn: ({ pageParam }) => trpcClient.history.queries.query({ ...frozen, cursor: pageParam }),
-    initialPageParam: held.nextCursor ?? undefined,
-    getNextPageParam: (page) => page.nextCursor,
-    enabled: Boolean(held.nextCursor) && lastWanted + LOOK_AHEAD >= held.items.length,
-    staleTime: Infinity,
-    gcTime: 0,
-    structuralSharing: false,
-    meta: { live: false },
+  // Dragging the scrollbar passes many pages, and reads only those where it rests.
+  const near = [0, inView[0] - LOOK_AHEAD, inView[1] + LOOK_AHEAD].filter((index) => index >= 0 && index < held.total);
+  const wanted = useDebounced([...new Set(near.map((index) => Math.floor(index / PAGE_SIZE)))].join());
+  const numbers = held.nextCursor ? wanted.split(",").map(Number) : [];
+  const { history } = useTRPC();
+  const pages = useQueries({
+    queries: numbers.map((page) =>
+      history.queries.queryOptions(
+        { ...input, from: held.from, to: held.to, offset: page * PAGE_SIZE, limit: PAGE_SIZE },
+        { staleTime: Infinity, gcTime: 60_000, meta: { live: false } },
+      ),
+    ),
   });
-  const rows = useMemo(
-    () => withoutRepeats([...held.items, ...(data?.pages.flatMap(({ items }) => items) ?? [])]),
-    [held, data],
-  );
-  const wantsMore = hasNextPage && !isFetching && !error && lastWanted + LOOK_AHEAD >= rows.length;
-  useEffect(() => {
-    if (wantsMore) fetchNextPage();
-  }, [wantsMore, fetchNextPage]);
-
-  const complete = !held.nextCursor || (data !== undefined && !hasNextPage);
-  const count = complete ? rows.length : Math.max(rows.length, held.total);
-  const isPresent = count === latest.total && idsOf(rows.slice(0, latest.items.length)) === idsOf(latest.items);
-  return { rows, count, error, sortAgain: isPresent ? null : () => setHeld(latest) };
+  const firstPage = pages[0]?.data;
+  const top = useMemo(() => withoutRepeats([...held.items, ...(firstPage?.items ?? [])]), [held, firstPage]);
+  const count = held.nextCursor ? held.total : top.length;
+  const isPresent = count === latest.total && idsOf(top.slice(0, latest.items.length)) === idsOf(latest.items);
+  return {
+    top,
+    count,
+    rowAt: (index) =>
+      index < PAGE_SIZE
+        ? top[index]
+        : pages[numbers.indexOf(Math.floor(index / PAGE_SIZE))]?.data?.items[index % PAGE_SIZE],
+    error: pages.find((page) => page.error)?.error ?? null,
+    sortAgain: isPresent ? null : () => setHeld(latest),
+  };
 }
 
 /** The present figures of the rows in view, wherever the sort would put them now. */

@@ -11,7 +11,7 @@ import { CacheCell } from "#caches/cache-menu.tsx";
 import { useCacheControls } from "#caches/controls.ts";
 import { SelectAll, type Selection, useSelection } from "#caches/selection.tsx";
 import { VerdictButton } from "#caches/verdict.tsx";
-import { FIGURES, FigureValue } from "#figures/figures.tsx";
+import { FigureValue } from "#figures/figures.tsx";
 import { QueryLink } from "#figures/query-link.tsx";
 import { CpuShare } from "#figures/share.tsx";
 import { Sparkline } from "#ui/chart/sparkline.tsx";
@@ -30,18 +30,28 @@ const FIRST_WINDOW = { width: 0, height: 500 };
 /** Columns give way as the window narrows, the least telling first. */
 const SHOWN = {
   select: "max-sm:hidden",
-  trend: "max-[87rem]:hidden",
+  trend: "max-[85rem]:hidden",
   share: "max-sm:hidden",
   account: "max-[100rem]:hidden",
-  verdict: "max-md:hidden",
 };
 
-const COLUMNS: { figure: FigureName; sort: QuerySort; width: string; shown: string }[] = [
-  { figure: "callsPerSecond", sort: "calls", width: "w-20", shown: "max-sm:hidden" },
-  { figure: "hitRatio", sort: "hitRatio", width: "w-20", shown: "max-xl:hidden" },
-  { figure: "p95Ms", sort: "p95Ms", width: "w-22", shown: "max-xl:hidden" },
-  { figure: "cpuMsPerCall", sort: "cpuMsPerCall", width: "w-26", shown: "max-xl:hidden" },
+const COLUMNS: { figure: FigureName; label: string; sort: QuerySort; width: string; shown: string }[] = [
+  { figure: "callsPerSecond", label: "Calls", sort: "calls", width: "w-16", shown: "max-sm:hidden" },
+  { figure: "hitRatio", label: "Hit ratio", sort: "hitRatio", width: "w-17", shown: "max-lg:hidden" },
+  { figure: "p95Ms", label: "p95", sort: "p95Ms", width: "w-18", shown: "max-xl:hidden" },
+  { figure: "cpuMsPerCall", label: "CPU/query", sort: "cpuMsPerCall", width: "w-20", shown: "max-xl:hidden" },
 ];
+
+const TREND_POINTS = 20;
+
+/** Means of neighbouring points: at this size, more detail is only noise. */
+function trendOf(values: (number | null)[]): (number | null)[] {
+  const size = Math.ceil(values.length / TREND_POINTS);
+  return [...Map.groupBy(values, (_value, index) => Math.floor(index / size)).values()].map((group) => {
+    const known = group.filter((value) => value !== null);
+    return known.length > 0 ? known.reduce((sum, value) => sum + value) / known.length : null;
+  });
+}
 
 interface RowProps {
   row: QueryRow;
@@ -64,35 +74,39 @@ const Row = memo(function Row({ row, index, selected, onSelect }: RowProps): Rea
           />
         </Td>
       )}
-      <Td className="max-sm:pr-0 max-sm:pl-4">
+      <Td className="pr-0 max-sm:pl-4">
         <QueryLink query={row} />
       </Td>
       <Td className={`pr-0 ${SHOWN.trend}`}>
         <Sparkline
-          values={row.sparkline}
+          values={trendOf(row.sparkline)}
           color={row.cache?.state === "serving" ? "cache" : "database"}
-          width={64}
+          width={48}
           height={18}
         />
       </Td>
       {COLUMNS.map(({ figure, shown }) => (
-        <Td key={figure} numeric className={`pl-0 ${shown}`}>
+        <Td key={figure} numeric className={`px-0 ${shown}`}>
           <span className={figure === "hitRatio" && row.hitRatio === 0 ? "text-faint" : undefined}>
             <FigureValue of={row} name={figure} />
           </span>
         </Td>
       ))}
-      <Td numeric className={SHOWN.share}>
+      <Td numeric className={`px-0 ${SHOWN.share}`}>
         <CpuShare row={row} />
       </Td>
-      <Td className={`truncate text-muted ${SHOWN.account}`} title={row.accounts.join(", ")}>
+      <Td className={`truncate pr-0 pl-5 text-muted ${SHOWN.account}`} title={row.accounts.join(", ")}>
         {row.accounts.join(", ") || DASH}
       </Td>
-      <Td className={`pr-0 ${SHOWN.verdict}`}>
-        <VerdictButton query={row} />
-      </Td>
-      <Td className="pl-0">
-        <CacheCell query={row} />
+      <Td className="pl-2 sm:pl-4">
+        <div className="flex items-center gap-2">
+          {!row.cache && (
+            <span className={enabled ? "max-sm:hidden" : undefined}>
+              <VerdictButton query={row} />
+            </span>
+          )}
+          <CacheCell query={row} />
+        </div>
       </Td>
     </tr>
   );
@@ -113,7 +127,7 @@ function SortableTh({
     <Th
       numeric
       sorted={direction}
-      className={`pl-0 ${className}`}
+      className={`px-0 ${className}`}
       onSort={() => setParams({ sort, order: direction === "descending" ? "asc" : "desc" })}
     >
       {children}
@@ -134,8 +148,8 @@ interface TableProps {
 
 export function QueryTable({ input, latest, empty }: TableProps): ReactNode {
   const { enabled } = useCacheControls();
-  const [lastInView, setLastInView] = useState(0);
-  const { rows, count, sortAgain, error } = useHeldOrder(input, latest, lastInView);
+  const [inView, setInView] = useState<[number, number]>([0, -1]);
+  const { top, rowAt, count, sortAgain, error } = useHeldOrder(input, latest, inView);
   const [topPx, setTopPx] = useState(0);
   const measure = useCallback((body: HTMLTableSectionElement) => {
     const observer = new ResizeObserver(() => setTopPx(body.getBoundingClientRect().top + scrollY));
@@ -153,8 +167,12 @@ export function QueryTable({ input, latest, empty }: TableProps): ReactNode {
     .getVirtualItems()
     .map(({ index }) => index);
   const [first = 0, last = -1] = [indexes[0], indexes.at(-1)];
-  if (last !== lastInView) setLastInView(last);
-  const fresh = useFreshRows(input, latest, rows.slice(first, last + 1));
+  if (first !== inView[0] || last !== inView[1]) setInView([first, last]);
+  const fresh = useFreshRows(
+    input,
+    latest,
+    indexes.flatMap((index) => rowAt(index) ?? []),
+  );
   const selection = useSelection([...fresh.values()]);
 
   if (count === 0) return empty;
@@ -166,7 +184,7 @@ export function QueryTable({ input, latest, empty }: TableProps): ReactNode {
           <tr>
             {enabled && (
               <Th className={`w-[calc(var(--gutter)+0.875rem)] pr-0 ${SHOWN.select}`}>
-                <SelectAll selection={selection} queries={rows} />
+                <SelectAll selection={selection} queries={top} total={count} />
               </Th>
             )}
             <Th className="max-sm:pl-4">
@@ -185,29 +203,26 @@ export function QueryTable({ input, latest, empty }: TableProps): ReactNode {
                 )}
               </span>
             </Th>
-            <Th className={`w-19 ${SHOWN.trend}`}>Trend</Th>
-            {COLUMNS.map(({ figure, sort, width, shown }) => (
+            <Th className={`w-15 pr-0 ${SHOWN.trend}`}>Trend</Th>
+            {COLUMNS.map(({ figure, label, sort, width, shown }) => (
               <SortableTh key={figure} sort={sort} className={`${width} ${shown}`}>
-                {FIGURES[figure].label}
+                {label}
               </SortableTh>
             ))}
-            <SortableTh sort="cpu" className={`w-30 ${SHOWN.share}`}>
-              Backend CPU
+            <SortableTh sort="cpu" className={`w-22 ${SHOWN.share}`}>
+              CPU share
             </SortableTh>
-            <Th className={`w-28 ${SHOWN.account}`}>Account</Th>
-            <Th className={`w-22 ${SHOWN.verdict}`}>Verdict</Th>
-            <Th numeric className="w-37 sm:w-52">
-              Cache
-            </Th>
+            <Th className={`w-28 pl-5 ${SHOWN.account}`}>Account</Th>
+            <Th className="w-35 pl-2 sm:w-58 sm:pl-4">Cache</Th>
           </tr>
         </thead>
         <tbody ref={measure}>
           <Spacer rows={first} />
           {indexes.map((index) => {
-            const row = rows[index];
+            const row = rowAt(index);
             return row ? (
               <Row
-                key={row.id}
+                key={`${index} ${row.id}`}
                 row={fresh.get(row.id) ?? row}
                 index={index}
                 selected={selection.chosen.has(row.id)}

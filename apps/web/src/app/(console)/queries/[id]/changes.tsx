@@ -16,6 +16,7 @@ export function ChangesSection(): ReactNode {
       <Loaded query={markers} skeleton={<Skeleton className="h-10.5" />}>
         {({ items }) => (
           <Timeline
+            subject={subject}
             markers={items.filter(({ queryId }) => queryId === id)}
             empty="Each change to this query's cache will be listed here, with its before and after."
           />

@@ -11,7 +11,7 @@ export function StatementSection(): ReactNode {
     [accounts.length === 1 ? "Account" : "Accounts", accounts.join(", ")],
   ].filter(([, value]) => value);
   const source = (
-    <dl className="flex h-6 min-w-0 items-center gap-4">
+    <dl className="flex h-5 min-w-0 items-center gap-4">
       {facts.map(([label, value]) => (
         <div key={label} className="flex min-w-0 gap-1.5">
           <dt className="text-faint">{label}</dt>
