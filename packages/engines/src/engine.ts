@@ -1,4 +1,5 @@
-import type { ChangeResult, ObservedRule, RuleChange } from "@cachedeck/core/caches/rule";
+import type { CacheInspection, EntryTraits, StatementSample } from "@cachedeck/core/advisor/sample";
+import type { CacheRule, ChangeResult, ObservedRule, RuleChange } from "@cachedeck/core/caches/rule";
 import type { Address, NodeProfile, NodeTarget } from "@cachedeck/core/fleet/node";
 import type { BackendPoll, Poll, ProxyDelta } from "@cachedeck/core/fleet/poll";
 
@@ -38,17 +39,22 @@ export interface ApplyOptions {
 
 export interface ProxyConnection extends Connection {
   readonly role: "proxy";
+  readonly entryTraits: EntryTraits;
   /** `baseline` is `null` the first time. `keep` holds digests that must never be folded into the "other" row. */
   poll(baseline: unknown, keep: ReadonlySet<string>): Promise<Poll<ProxyDelta>>;
   /** The caching rules in force. Throws rather than return a partial list. */
   listRules(): Promise<ObservedRule[]>;
   /** Applies, reads back and saves the changes. With none, it finishes or undoes a change of ours that was cut short. */
   apply(changes: RuleChange[], options?: ApplyOptions): Promise<ChangeResult>;
+  /** What could keep one of our rules from serving. `null` where the node has no other rules or limits to show. */
+  inspect(rule: CacheRule): Promise<CacheInspection | null>;
 }
 
 export interface BackendConnection extends Connection {
   readonly role: "backend";
   poll(baseline: unknown): Promise<BackendPoll>;
+  /** The selects since the last call, hashed with `salt`. `null` unless sampling is enabled and the server has it on. */
+  sample(salt: Uint8Array): Promise<StatementSample | null>;
 }
 
 export type NodeConnection = ProxyConnection | BackendConnection;

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import type { StatementSample } from "@cachedeck/core/advisor/sample";
 import { type NodeProfile, type NodeTarget, ProblemError } from "@cachedeck/core/fleet/node";
 import type { BackendPoll } from "@cachedeck/core/fleet/poll";
 import type { BackendConnection, ConnectOptions } from "../engine.ts";
@@ -10,6 +11,7 @@ import { listLimits } from "./limits.ts";
 import { type Baseline, isDigestTableFull, pollBackend } from "./poll.ts";
 import { changeQueryCache, queryCacheSettings, readQueryCache, resetQueryCache } from "./query-cache.ts";
 import { readReplication } from "./replication.ts";
+import { Sampler } from "./sampler.ts";
 import { identifyServer, missingGrant, type Server } from "./server.ts";
 import { TransactionWatch } from "./transactions.ts";
 
@@ -38,6 +40,8 @@ class MysqlConnection implements BackendConnection {
   readonly #options: ConnectOptions;
   readonly #connectionId = randomUUID();
   readonly #transactions = new TransactionWatch();
+  readonly #sampler: Sampler;
+  #instruments: Instruments | undefined;
   #switchedOnAtMs = -Infinity;
   #digestTableFull = false;
 
@@ -45,6 +49,7 @@ class MysqlConnection implements BackendConnection {
     this.#session = session;
     this.#server = server;
     this.#options = options;
+    this.#sampler = new Sampler(session, server);
   }
 
   async readProfile(): Promise<NodeProfile> {
@@ -79,6 +84,7 @@ class MysqlConnection implements BackendConnection {
     const session = this.#session;
     const server = this.#server;
     const instruments = await this.#keepMeasuring();
+    this.#instruments = instruments;
     const queryCache = await readQueryCache(session, server);
     const context = { session, server, connectionId: this.#connectionId, instruments, queryCache };
     const poll = await pollBackend(context, baseline as Baseline | null);
@@ -90,6 +96,12 @@ class MysqlConnection implements BackendConnection {
       gauges: lagS === undefined ? poll.gauges : { ...poll.gauges, replicaLagS: lagS },
       inTransaction: await this.#transactions.read(session, instruments, poll.gauges.connections ?? 0),
     };
+  }
+
+  async sample(salt: Uint8Array): Promise<StatementSample | null> {
+    this.#instruments ??= await this.#keepMeasuring();
+    const { sampling, cpu } = this.#instruments;
+    return this.#options.enableSampling && sampling ? await this.#sampler.read(salt, cpu) : null;
   }
 
   async changeSetting(name: string, value: string): Promise<string[]> {

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
-import type { ChangeResult, ObservedRule, RuleChange } from "@cachedeck/core/caches/rule";
+import type { CacheInspection, EntryTraits } from "@cachedeck/core/advisor/sample";
+import type { CacheRule, ChangeResult, ObservedRule, RuleChange } from "@cachedeck/core/caches/rule";
 import { type NodeProfile, type NodeTarget, type Problem, ProblemError } from "@cachedeck/core/fleet/node";
 import type { Poll, ProxyDelta } from "@cachedeck/core/fleet/poll";
 import type { ApplyOptions, ConnectOptions, ProxyConnection } from "../engine.ts";
@@ -13,8 +14,9 @@ import { pollProxy } from "./poll/poll.ts";
 import { readAdminProfile, readStatsProfile, STATS_ACCOUNT } from "./profile.ts";
 import { RuleBatch } from "./rules/apply.ts";
 import { listRules } from "./rules/list.ts";
+import { inspectCache } from "./rules/walk.ts";
 import { changeSetting } from "./settings.ts";
-import { readOnlyBlock, readVariables, type Variables } from "./variables.ts";
+import { readOnlyBlock, readVariables, STORE_WARNINGS, type Variables } from "./variables.ts";
 
 const FLUSH = "PROXYSQL FLUSH QUERY CACHE";
 const ADMIN_PORT_FIX =
@@ -77,6 +79,10 @@ class ProxysqlConnection implements ProxyConnection {
     this.#peers = new Peers({ ...target, schema: null }, options.timeoutMs);
   }
 
+  get entryTraits(): EntryTraits {
+    return { keyHoldsComments: true, dropsWarnings: this.#server.variables[STORE_WARNINGS] !== "1" };
+  }
+
   async readProfile(): Promise<NodeProfile> {
     const { version, startedAtMs, statsOnly } = this.#server;
     if (statsOnly) return { ...(await readStatsProfile(this.#session)), version, startedAtMs };
@@ -104,6 +110,10 @@ class ProxysqlConnection implements ProxyConnection {
     if (this.#options.observeOnly) return { statements: [], failures: [], blocked: { ...OBSERVE_ONLY, edits: [] } };
     this.#peers.targets = options.peerTargets;
     return new RuleBatch(this.#session, this.#peers, this.#options.installationId, options).apply(changes);
+  }
+
+  async inspect(rule: CacheRule): Promise<CacheInspection | null> {
+    return this.#server.statsOnly ? null : inspectCache(this.#session, this.#options.installationId, rule);
   }
 
   async changeSetting(name: string, value: string): Promise<string[]> {

@@ -2,6 +2,9 @@ import type { Problem } from "@cachedeck/core/fleet/node";
 import type { Session } from "../wire/session.ts";
 import { untilLoad } from "./until-load.ts";
 
+export const SIZE_LIMIT = "mysql-threshold_resultset_size";
+export const STORE_WARNINGS = "mysql-query_cache_handle_warnings";
+
 /** Named one by one, because the same table holds passwords in clear. */
 const NAMES = [
   "admin-read_only",
@@ -14,6 +17,8 @@ const NAMES = [
   "mysql-query_digests_max_digest_length",
   "mysql-query_digests_replace_null",
   "mysql-query_processor_regex",
+  SIZE_LIMIT,
+  STORE_WARNINGS,
 ] as const;
 
 export type Variables = Partial<Record<(typeof NAMES)[number], string>>;

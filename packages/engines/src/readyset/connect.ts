@@ -44,6 +44,7 @@ async function readVersion(session: Session, target: NodeTarget): Promise<string
 
 class ReadysetConnection implements ProxyConnection {
   readonly role = "proxy";
+  readonly entryTraits = { keyHoldsComments: false, dropsWarnings: false };
   readonly #id = randomUUID();
   readonly #connectedAtMs = Date.now();
   readonly #target: NodeTarget;
@@ -78,6 +79,10 @@ class ReadysetConnection implements ProxyConnection {
     const { session, features } = this.#node.server;
     const traits = traitsOf(features, await readStatus(session));
     return new CacheBatch({ ...this.#node, traits, dryRun }).apply(changes);
+  }
+
+  async inspect(): Promise<null> {
+    return null;
   }
 
   async changeSetting(): Promise<string[]> {

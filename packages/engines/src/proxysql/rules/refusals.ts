@@ -53,7 +53,7 @@ export function refuseOverruled(rule: CacheRule, memory: RuleTable, installation
   return null;
 }
 
-function covers(row: RuleRow, rule: CacheRule): boolean {
+export function covers(row: RuleRow, rule: CacheRule): boolean {
   const patterns = [row.match_digest, row.match_pattern].filter((pattern) => pattern !== null);
   return (
     row.active === "1" &&

@@ -1,0 +1,155 @@
+import { FORECAST_FRESH_MS, opportunityOf } from "@cachedeck/core/advisor/ranking";
+import { conflict } from "@cachedeck/core/fleet/problems";
+import { duration } from "@cachedeck/core/time/duration";
+import { findAdvice, readSettings } from "@cachedeck/db/advisor/stored";
+import { readTraffic } from "@cachedeck/db/advisor/traffic";
+import { changeCache, decideRequest, existingSpec, readSituation, setWish } from "@cachedeck/db/caches/change";
+import { z } from "zod";
+import { cacheRequest } from "../caches/request.ts";
+import { afterChange, changedCache } from "../caches/single.ts";
+import { byId, byName, clusterNamed, id } from "../fleet/inputs.ts";
+import { describeQueries, queryInfo } from "../queries/describe.ts";
+import { operatorProcedure, viewerProcedure } from "../trpc.ts";
+import { prediction } from "./forecasts.ts";
+
+const tags = ["Advisor"];
+/** A cache earns nothing when it spares the database less than this share of the calls. */
+const MIN_SAVED = 0.02;
+
+export const cacheProcedures = {
+  opportunities: viewerProcedure
+    .meta({
+      openapi: {
+        method: "GET",
+        path: "/clusters/{name}/opportunities",
+        summary: "Rank uncached queries by the backend CPU that a cache would remove",
+        tags,
+      },
+    })
+    .input(
+      byName.extend({
+        limit: z.number().int().min(1).max(300).default(5),
+        caution: z.boolean().default(false).describe("Also list queries whose cautions would have to be accepted"),
+      }),
+    )
+    .output(
+      z.object({
+        items: z.array(queryInfo.extend({ ...prediction.shape, callsPerSecond: z.number() })),
+        corePrice: z.number().nullable().describe("For one core for a month"),
+        currency: z.string(),
+        why: z.string().nullable().describe("Why the list is empty"),
+      }),
+    )
+    .query(async ({ ctx: { store }, input }) => {
+      const { id: clusterId } = await clusterNamed(store.prisma, input.name);
+      const { stalenessLimitMs, corePrice, currency } = await readSettings(store.prisma, clusterId);
+      const advice = await findAdvice(store.prisma, {
+        clusterId,
+        forecast: { path: ["atMs"], gt: Date.now() - FORECAST_FRESH_MS },
+      });
+      const forecasts = [...advice.values()].flatMap(({ queryId, forecast }) =>
+        forecast ? [{ queryId, ...forecast }] : [],
+      );
+      const ranked = forecasts
+        .flatMap((forecast) => {
+          const best = opportunityOf(forecast, stalenessLimitMs);
+          return best?.worth ? [{ ...best, queryId: forecast.queryId, callsPerSecond: forecast.callsPerSecond }] : [];
+        })
+        .sort((a, b) => b.worth - a.worth);
+      const queries = await describeQueries(
+        store.prisma,
+        ranked.map(({ queryId }) => queryId),
+      );
+      const items = ranked.flatMap((best) => {
+        const query = queries.get(best.queryId);
+        const allowed = query?.verdict === "safe" || (input.caution && query?.verdict === "caution");
+        return allowed && !query.cache ? [{ ...query, ...best }] : [];
+      });
+      const why = forecasts.some(({ curve }) => curve)
+        ? "No uncached query that is safe to cache repeats enough to be worth it."
+        : (forecasts.find(({ waiting }) => waiting) ?? forecasts[0])?.basis;
+      return {
+        items: items.slice(0, input.limit),
+        corePrice,
+        currency,
+        why: items.length > 0 ? null : (why ?? "No query that a proxy could cache has run in the last few minutes."),
+      };
+    }),
+
+  unprofitable: viewerProcedure
+    .meta({
+      openapi: { method: "GET", path: "/clusters/{name}/unprofitable", summary: "List caches that earn nothing", tags },
+    })
+    .input(
+      byName.extend({
+        over: duration
+          .pipe(
+            z
+              .number()
+              .min(1000, "must be at least 1s")
+              .max(31 * 86_400_000, "must be at most 31 days"),
+          )
+          .optional()
+          .describe("How long they have earned nothing. The default is 1h"),
+      }),
+    )
+    .output(z.object({ overMs: z.number(), items: z.array(queryInfo.extend({ calls: z.number(), hits: z.number() })) }))
+    .query(async ({ ctx: { store }, input: { name, over: overMs = 3_600_000 } }) => {
+      const { id: clusterId, cachesPaused } = await clusterNamed(store.prisma, name);
+      const toMs = Date.now();
+      const fromMs = toMs - overMs;
+      const caches = await store.prisma.cache.findMany({
+        where: { clusterId, wanted: "on", changedAt: { lte: new Date(fromMs) } },
+        select: { queryId: true },
+      });
+      const queryIds = caches.map(({ queryId }) => queryId);
+      const { polledMs, counts } = await readTraffic(store.pool, { clusterId, fromMs, toMs, queryIds });
+      if (cachesPaused || polledMs < overMs / 2) return { overMs, items: [] };
+      const items = [...(await describeQueries(store.prisma, queryIds)).values()].flatMap((query) => {
+        const { calls = 0, hits = 0, refreshes = 0, doubtful = 0 } = counts.get(query.id) ?? {};
+        return hits + doubtful - refreshes <= calls * MIN_SAVED ? [{ ...query, calls, hits }] : [];
+      });
+      return { overMs, items: items.sort((a, b) => b.calls - a.calls) };
+    }),
+
+  move: operatorProcedure
+    .meta({
+      openapi: { method: "POST", path: "/queries/{id}/cache/move", summary: "Move a cache to another query", tags },
+    })
+    .input(byId.extend({ to: id.describe("The query that gets the cache"), accept: cacheRequest.shape.accept }))
+    .output(changedCache)
+    .mutation(async ({ ctx: { store, actor }, input }) => {
+      const from = await readSituation(store.prisma, input.id);
+      const { engine, kind, ttlMs, refreshMs, nodeIds, accounts, expiresAt } = existingSpec(from);
+      const nodes = from.setting.nodes.filter((node) => nodeIds.includes(node.id)).map(({ name }) => name);
+      const change = await changeCache(
+        store,
+        actor,
+        input.to,
+        (situation) => {
+          if (situation.clusterId !== from.clusterId)
+            throw conflict("That query is in another cluster.", "Cache it there.");
+          if (situation.current && situation.current.wanted !== "removed") {
+            throw conflict("That query has a cache already.", "Remove this one instead.");
+          }
+          // Cautions are not carried over: they were accepted for another statement.
+          const shared = situation.setting.accounts.filter((account) => accounts.includes(account));
+          const narrower =
+            shared.length < situation.setting.accounts.length && accounts.length < from.setting.accounts.length;
+          const request = {
+            engine,
+            kind,
+            ttlMs,
+            refreshMs,
+            nodes,
+            accept: input.accept,
+            accounts: narrower ? shared : undefined,
+          };
+          return { ...decideRequest(request, situation), expiresAt };
+        },
+        { reason: `moved from query ${input.id}` },
+      );
+      await setWish(store, actor, input.id, "removed", { reason: `moved to query ${input.to}` });
+      return afterChange(store, input.to, change);
+    }),
+};

@@ -1,0 +1,82 @@
+/** One select as a backend ran it. Its text stays on the server, which sends only salted hashes. */
+export interface Execution {
+  /** When it ended, on our clock. */
+  atMs: number;
+  durationMs: number;
+  /** A hash of the exact text. */
+  key: number;
+  /** A hash of the text without its comments. */
+  bareKey: number;
+  /** `null` once the connection has closed. */
+  account: string | null;
+  clientHost: string | null;
+  /** The server kept only the start of the text, so different statements may share a key. */
+  cut: boolean;
+  warned: boolean;
+  failed: boolean;
+  inTransaction: boolean;
+}
+
+export interface Span {
+  fromMs: number;
+  toMs: number;
+}
+
+/** Every select that ended within the span. It starts where the last one ended, unless the server has forgotten some. */
+export interface StatementSample extends Span {
+  statements: { schema: string | null; digest: string; executions: Execution[] }[];
+  /** Rows written so far, by lower-case `schema.table`. Read less often than the statements. */
+  tableWrites: Map<string, number> | null;
+  /** What the read cost the server: CPU time where it measures that, otherwise elapsed time. */
+  costMs: number;
+}
+
+/** What is known of one query's executions: all of those within `spans`, oldest first. */
+export interface QuerySampling {
+  executions: readonly Execution[];
+  spans: readonly Span[];
+}
+
+/** How a proxy treats one statement that it has a cache for. */
+export interface CacheInspection {
+  /** The rules that the statement meets, in order, one line each. */
+  walk: string[];
+  /** The rule that keeps ours from having its effect, and what to do about it. */
+  override: { cause: string; fix: string } | null;
+  /** Results of this size or more are not dependably stored. */
+  sizeLimit: { bytes: number; fix: string } | null;
+  /** How to have results with a warning stored. `null` where they are already. */
+  warningFix: string | null;
+}
+
+export function coveredMs(spans: readonly Span[]): number {
+  return spans.reduce((sum, { fromMs, toMs }) => sum + toMs - fromMs, 0);
+}
+
+/** The time that both lists cover. Each is in order and free of overlaps. */
+export function intersectSpans(a: readonly Span[], b: readonly Span[]): Span[] {
+  return a.flatMap((one) =>
+    b
+      .map((other) => ({ fromMs: Math.max(one.fromMs, other.fromMs), toMs: Math.min(one.toMs, other.toMs) }))
+      .filter(({ fromMs, toMs }) => fromMs < toMs),
+  );
+}
+
+/** The part of a sampling that lies within `spans`. */
+export function within(sampling: QuerySampling, limits: readonly Span[]): QuerySampling {
+  const spans = intersectSpans(sampling.spans, limits);
+  let index = 0;
+  const executions = sampling.executions.filter(({ atMs }) => {
+    while (atMs > (spans[index]?.toMs ?? Infinity)) index++;
+    return atMs >= (spans[index]?.fromMs ?? Infinity);
+  });
+  return { executions, spans };
+}
+
+/** What a proxy makes an entry of. */
+export interface EntryTraits {
+  /** Statements that differ only in a comment get an entry each. */
+  keyHoldsComments: boolean;
+  /** A result that raised a warning gets none. */
+  dropsWarnings: boolean;
+}

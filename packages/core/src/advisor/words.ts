@@ -1,0 +1,23 @@
+import { formatDuration } from "../time/duration.ts";
+
+export function percent(share: number): string {
+  return `${Math.round(share * 100)}%`;
+}
+
+export function count(value: number): string {
+  return Math.round(value).toLocaleString("en-US");
+}
+
+export function megabytes(bytes: number): string {
+  return `${Number((bytes / 2 ** 20).toPrecision(3))} MB`;
+}
+
+export function cores(value: number): string {
+  return `${Number(value.toPrecision(2))} cores`;
+}
+
+/** A measured time, without digits that mean nothing. */
+export function roughly(ms: number): string {
+  const unitMs = ms < 1000 ? 1 : ms < 120_000 ? 1000 : 60_000;
+  return formatDuration(Math.round(ms / unitMs) * unitMs);
+}

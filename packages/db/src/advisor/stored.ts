@@ -1,0 +1,60 @@
+import type { Action } from "@cachedeck/core/advisor/autopilot";
+import type { Forecast, KeptForecast } from "@cachedeck/core/advisor/forecast/forecast";
+import { opportunityOf } from "@cachedeck/core/advisor/ranking";
+import { type AdvisorSettings, DEFAULT_SETTINGS } from "@cachedeck/core/advisor/settings";
+import { DEFAULT_TTL_MS } from "@cachedeck/core/caches/cache";
+import type { Advice, Prisma } from "../generated/client.ts";
+import { type Typed, toJson } from "../json.ts";
+import type { Entities, Sql } from "../store.ts";
+
+export type StoredAdvice = Typed<Advice, { forecast: Forecast | null; kept: KeptForecast | null }>;
+
+export async function readSettings(
+  entities: Entities,
+  clusterId: number,
+): Promise<AdvisorSettings & { plan: Action[] }> {
+  const row = await entities.advisorSettings.findUnique({ where: { clusterId } });
+  if (!row) return { ...DEFAULT_SETTINGS, plan: [] };
+  return { ...(row.value as unknown as AdvisorSettings), plan: row.plan as unknown as Action[] };
+}
+
+export async function findAdvice(
+  entities: Entities,
+  where: Prisma.AdviceWhereInput,
+): Promise<Map<number, StoredAdvice>> {
+  const rows = (await entities.advice.findMany({ where })) as unknown as StoredAdvice[];
+  return new Map(rows.map((row) => [row.queryId, row]));
+}
+
+export async function saveForecasts(
+  sql: Sql,
+  clusterId: number,
+  forecasts: ReadonlyMap<number, Forecast>,
+): Promise<void> {
+  await sql.query(
+    `INSERT INTO "Advice" ("queryId", "clusterId", forecast) SELECT key::int, $1, value FROM jsonb_each($2)
+     ON CONFLICT ("queryId") DO UPDATE SET forecast = excluded.forecast`,
+    [clusterId, JSON.stringify(Object.fromEntries(forecasts))],
+  );
+}
+
+export async function saveAdvice(
+  entities: Entities,
+  { clusterId, queryId }: Pick<Advice, "clusterId" | "queryId">,
+  change: { kept: KeptForecast } | { successorId: number | null },
+): Promise<void> {
+  const data = "kept" in change ? { kept: toJson(change.kept) } : change;
+  await entities.advice.upsert({ where: { queryId }, create: { clusterId, queryId, ...data }, update: data });
+}
+
+/** The TTL that one click gives a query's new cache. */
+export async function readDefaultTtlMs(entities: Entities, clusterId: number, queryId: number): Promise<number> {
+  const { stalenessLimitMs } = await readSettings(entities, clusterId);
+  const { forecast } = (await findAdvice(entities, { queryId })).get(queryId) ?? {};
+  return opportunityOf(forecast, stalenessLimitMs)?.ttlMs ?? Math.min(DEFAULT_TTL_MS, stalenessLimitMs);
+}
+
+export async function deleteClusterAdvice(entities: Entities, clusterId: number): Promise<void> {
+  await entities.advice.deleteMany({ where: { clusterId } });
+  await entities.advisorSettings.deleteMany({ where: { clusterId } });
+}
