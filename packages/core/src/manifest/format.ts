@@ -70,6 +70,7 @@ const cache = section({
   expires: text
     .trim()
     .toUpperCase()
+    .overwrite((time) => time.replace(/^(\S+) (?=\d)/, "$1T").replace(/ ?([+-]\d\d):?(\d\d)$/, "$1:$2"))
     .pipe(z.iso.datetime({ offset: true, error: "Write a time with its zone, such as 2030-01-31T18:00:00Z." }))
     .transform((time) => new Date(time).toISOString())
     .optional(),

@@ -1,10 +1,14 @@
 import { ProblemError } from "../fleet/node.ts";
 import { fingerprint } from "../sql/fingerprint.ts";
 
-/** The known name that `typed` means: itself, or the only one that differs in letter case alone. */
+function fold(name: string): string {
+  return name.normalize("NFKC").toLowerCase();
+}
+
+/** The known name that `typed` means: itself, or the only one that differs in letter case or Unicode form alone. */
 export function resolveName(typed: string, known: readonly string[]): string {
   if (known.includes(typed)) return typed;
-  const alike = known.filter((name) => name.toLowerCase() === typed.toLowerCase());
+  const alike = known.filter((name) => fold(name) === fold(typed));
   return alike.length === 1 ? (alike[0] as string) : typed;
 }
 
@@ -50,7 +54,7 @@ export function queryFinder<Query extends KnownQuery>(
     }
     throw new ProblemError({
       code: UNSEEN,
-      message: `The cluster has not seen this query${elsewhere.length > 0 ? ` in that schema, only in ${schemasOf(elsewhere)}` : ""}.`,
+      message: `The cluster has not seen this query${elsewhere.length > 0 ? ` in schema "${schema}", only in ${schemasOf(elsewhere)}` : ""}.`,
       fix: "Check it against `cachedeck queries`, or pass --skip-unseen to leave it for a later run.",
     });
   };

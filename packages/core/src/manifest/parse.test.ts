@@ -16,20 +16,24 @@ const FILE = `clusters:
       - name: slow
         metric: hit-ratio-floor
         threshold: 0.57
+  - name: other
+    caches:
+      - { sql: SELECT 1, expires: "2030-01-31T18:00:00Z" }
 `;
 const read = (text: string) => parseManifest(text).manifest;
 
 test("names that YAML would take for numbers or booleans stay names", () => {
-  expect(read(FILE).clusters).toMatchObject([{ name: "007", caches: [{ accounts: ["no"], ttl: 90_000 }] }]);
+  expect(read(FILE).clusters).toMatchObject([{ name: "007", caches: [{ accounts: ["no"], ttl: 90_000 }] }, {}]);
 });
 
 test.each([
   ["saved on Windows", `\uFEFF${FILE.replaceAll("\n", "\r\n")}`],
-  ["with keys in capitals", FILE.replace(/\w+:/g, (key) => key.toUpperCase())],
+  ["with keys in capitals", FILE.replace(/[a-z]+:/gi, (key) => key.toUpperCase())],
   ["with snake-case keys", FILE.replace("observeOnly", "observe_only")],
   ["with words in another case", FILE.replace("proxysql", "ProxySQL").replace("false", "No").replace("hit-", "HIT-")],
   ["with another duration spelling", FILE.replace("90s", "1.5 Minutes")],
   ["with a percentage", FILE.replace("0.57", "57 %")],
+  ["with a time in another zone", FILE.replace("2030-01-31T18:00:00Z", "2030-01-31 19:00:00 +0100")],
   ["with one value for a list", FILE.replace("[no]", "no")],
 ])("a file %s reads the same", (_name, text) => {
   expect(read(text)).toEqual(read(FILE));

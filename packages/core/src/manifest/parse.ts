@@ -27,6 +27,7 @@ export function refuseManifest(mistakes: readonly Mistake[]): ProblemError {
 
 function wordSyntaxError({ code, message }: YAMLError): string {
   if (code === "MULTIPLE_DOCS") return "A second document starts here. Put everything in one.";
+  if (code === "MULTILINE_IMPLICIT_KEY") return `Expected "key: value", with an ordinary space after the colon.`;
   const quoting = ["BLOCK_AS_IMPLICIT_KEY", "BAD_SCALAR_START"].includes(code);
   return `${message}.${quoting ? " Check the indentation, and put quotes around SQL that has a colon." : ""}`;
 }
