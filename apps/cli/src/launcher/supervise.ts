@@ -9,9 +9,12 @@ const STOP_GRACE_MS = { web: 1000, control: 10_000 };
 const FIRST_RESTART_DELAY_MS = 500;
 const LONGEST_RESTART_DELAY_MS = 10_000;
 
-/** Ends the child when the launcher is killed outright, which closes their IPC channel. */
+/**
+ * Ends the child when the launcher is killed outright, which closes their IPC channel. It clears `execArgv` because
+ * `next dev` would hand this on to a server of its own, whose channel must stay as it is.
+ */
 const DIE_WITH_LAUNCHER = `data:text/javascript,${encodeURIComponent(
-  'process.on("disconnect", () => process.exit(1)); process.channel?.unref();',
+  'process.on("disconnect", () => process.exit(1)); process.channel?.unref(); process.execArgv = [];',
 )}`;
 
 export type ServiceName = keyof typeof STOP_GRACE_MS;
