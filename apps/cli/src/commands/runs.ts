@@ -5,8 +5,6 @@ import { apiFromEnvironment } from "../client/connect.ts";
 import { say, sayJson } from "../terminal.ts";
 import { clusterOption, jsonOption, wholeNumber } from "./options.ts";
 
-const MAX_FILE_BYTES = 16 * 2 ** 20;
-
 function namedRun(command: string, description: string): Command {
   const label = new Option("--label <key=value>", "such as transport=socket; may be repeated")
     .argParser((text: string, earlier: string[]) => [...earlier, text])
@@ -19,6 +17,7 @@ function namedRun(command: string, description: string): Command {
 }
 
 async function readText(file: string): Promise<string> {
+  const { MAX_FILE_BYTES } = await import("@cachedeck/core/runs/parse/output");
   const chunks: Buffer[] = [];
   let bytes = 0;
   for await (const chunk of file === "-" ? process.stdin : createReadStream(file)) {
@@ -32,6 +31,7 @@ async function readText(file: string): Promise<string> {
 
 const record = namedRun("record", "run a load command, and save its figures and this host's")
   .usage("--name <name> [options] -- <command...>")
+  .option("--no-cluster", "keep none, even where there is only one cluster")
   .option("--pid <pid>", "the database server's process, where there are several", wholeNumber(1, 2 ** 22))
   .option("--no-pid", "measure no server on this machine")
   .argument("<command...>", "a program and its arguments; no shell reads them")

@@ -14,7 +14,7 @@ import { type Wrapped, wrapCommand } from "./wrap.ts";
 export interface Recording {
   name: string;
   labels: Labels;
-  cluster?: string;
+  cluster?: string | false;
   pid?: number | false;
   command: string[];
 }
@@ -25,6 +25,7 @@ async function checkedCluster(api: Api, { name, cluster }: Recording): Promise<s
   if (fault) throw new Error(`--name: ${fault.message}.`);
   const { role } = await api<{ role: string }>("GET", "/me");
   if (role === "viewer") throw new Error("Saving a run needs the operator role. This token's is viewer.");
+  if (cluster === false) return undefined;
   const clusters = await chosenClusters(api, undefined);
   if (cluster !== undefined && !clusters.includes(cluster)) throw new Error(`There is no cluster named ${cluster}.`);
   if (cluster === undefined && clusters.length > 1) {
@@ -52,14 +53,22 @@ export async function recordRun(api: Api, recording: Recording): Promise<number>
   const startedMs = performance.now();
   const wrapped = await wrapCommand(command).catch((error: NodeJS.ErrnoException) => error);
   const endedMs = Math.max(performance.now(), startedMs + 2);
-  const host = await stopHost();
+  const measured = await stopHost();
   if (wrapped instanceof Error) {
     warn(`${describeError(wrapped)} The command is run with no shell: for one, write -- sh -c '...'.`);
     return wrapped.code === "ENOENT" ? 127 : 126;
   }
 
   const { exitStatus } = wrapped;
-  const run = { name, labels, cluster, command: describeCommand(command), exitStatus, host, report: reportOf(wrapped) };
+  const run = {
+    name,
+    labels,
+    cluster,
+    command: describeCommand(command),
+    exitStatus,
+    measured,
+    report: reportOf(wrapped),
+  };
   try {
     // Relative times put the period on the console's clock, which the history is on too.
     const nowMs = performance.now();

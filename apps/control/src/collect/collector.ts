@@ -8,6 +8,7 @@ import { writeSamples } from "@cachedeck/db/history/write";
 import { inTransaction } from "@cachedeck/db/store";
 import type { FleetNode } from "../fleet/node.ts";
 import type { Services } from "../services.ts";
+import { withoutTrials } from "../trials/hide.ts";
 import { Assessor } from "./assessor.ts";
 import { batchesOf, type Reading } from "./batches.ts";
 import { Catalog } from "./catalog.ts";
@@ -96,7 +97,7 @@ export class Collector {
       await node.onDuty("poll", async () => {
         reading = await node.use<Reading>(async (connection) =>
           connection.role === "proxy"
-            ? { role: "proxy", node, poll: await connection.poll(baseline, digests) }
+            ? { role: "proxy", node, poll: withoutTrials(await connection.poll(baseline, digests), node.trialUser) }
             : { role: "backend", node, poll: await connection.poll(baseline) },
         );
       });

@@ -43,6 +43,7 @@ export class Fleet {
   /** Returns the nodes that are new, or that start afresh because their settings changed. */
   async sync(observeOnly: boolean): Promise<FleetNode[]> {
     const rows = await findNodes(this.#services.store.prisma, { clusterId: this.#clusterId });
+    const trials = await this.#services.store.prisma.trialAccount.findUnique({ where: { clusterId: this.#clusterId } });
     if (this.#stopped) return [];
     const before = this.#nodes;
     this.#rows = rows;
@@ -54,6 +55,7 @@ export class Fleet {
         const unchanged = node?.observeOnly === observeOnly && isDeepStrictEqual(node.access, access);
         return unchanged ? node : new FleetNode(this.#services, row, access, observeOnly);
       });
+    for (const node of this.#nodes) node.trialUser = trials?.user;
     for (const node of before) if (!this.#nodes.includes(node)) void node.stop();
     const fresh = this.#nodes.filter((node) => !before.includes(node));
     // Before any cache is placed: a new node may turn out to sit behind an old one.

@@ -33,6 +33,8 @@ export class FleetNode implements LinkedNode {
   links: Found["links"];
   otherRules: Found["otherRules"];
   blocked: Found["blocked"];
+  /** The account that trials of queries log in with, which is not one of the applications'. */
+  trialUser: string | undefined;
 
   readonly #services: Services;
   readonly #clusterId: number;
@@ -130,7 +132,10 @@ export class FleetNode implements LinkedNode {
     const last = this.profile;
     // A restart cuts the connection, so on an old one a different start time is only wobble.
     const profile = { ...read, startedAtMs: last && !newConnection ? last.startedAtMs : read.startedAtMs };
-    if (read.accounts) profile.accounts = [...new Set([...(last?.accounts ?? []), ...read.accounts])].sort();
+    if (read.accounts)
+      profile.accounts = [...new Set([...(last?.accounts ?? []), ...read.accounts])]
+        .filter((name) => name !== this.trialUser)
+        .sort();
     await this.record({ profile });
     return profile;
   }

@@ -20,7 +20,7 @@ export const newRun = z.object({
   to: z.string().optional().describe("Now, unless given"),
   command: z.string().max(500).optional(),
   exitStatus: z.int32().optional(),
-  host: hostReading.optional(),
+  measured: hostReading.optional().describe("What was measured on the machine that ran the load"),
 });
 type NewRun = z.infer<typeof newRun>;
 
@@ -63,7 +63,7 @@ export async function createRun({ prisma, pool, signals }: Store, actor: Actor, 
       command: input.command,
       exitStatus: input.exitStatus,
       report: toJson(report),
-      host: toNullableJson(input.host),
+      host: toNullableJson(input.measured),
       observed: toNullableJson(observed),
       settled: !cluster,
       createdBy: actor.name,

@@ -29,6 +29,7 @@ export const setAccount = adminProcedure
     const login = { clusterId, user, sealedPassword: store.secrets.seal(password) };
     await store.jobs.ask(CHECK_TRIAL_ACCOUNT, login);
     await prisma.trialAccount.upsert({ where: { clusterId }, create: login, update: login });
+    await store.signals.send({ topic: "wanted", clusterId });
     await recordEvent(prisma, actor, {
       kind: "cluster.configured",
       summary: `Trial account set to ${user}`,

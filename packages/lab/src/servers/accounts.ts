@@ -13,5 +13,8 @@ export const APP_ACCOUNTS = {
 
 export type AppAccount = keyof typeof APP_ACCOUNTS;
 
+/** May only read, for trying queries. Every lab server knows it. */
+export const TRIAL_ACCOUNT: Account = { user: "trials", password: "trials-secret" };
+
 /** What Cachedeck logs in with on a backend. */
 export const MONITOR_ACCOUNT: Account = { user: "cachedeck", password: "monitor-secret" };

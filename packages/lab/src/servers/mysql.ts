@@ -6,7 +6,7 @@ import type { Address } from "@cachedeck/core/fleet/node";
 import type { OnProgress } from "../install/cache.ts";
 import { type Child, createScratch, startChild } from "../system/child.ts";
 import { freePort, LOOPBACK } from "../system/ports.ts";
-import { APP_ACCOUNTS, type AppAccount, MONITOR_ACCOUNT, SHOP_SCHEMA } from "./accounts.ts";
+import { APP_ACCOUNTS, type AppAccount, MONITOR_ACCOUNT, SHOP_SCHEMA, TRIAL_ACCOUNT } from "./accounts.ts";
 import { type Account, mysqlUrl, type Row, runSql } from "./client.ts";
 import { type Flavour, installMysql } from "./mysql-template.ts";
 
@@ -48,7 +48,7 @@ export async function startMysql(options: MysqlOptions = {}): Promise<MysqlServe
   // root@localhost has no password, but without name resolution it matches only the socket, in a private folder.
   const local = { socketPath: socket, user: "root" };
   const root = { user: "root", password: randomBytes(12).toString("hex") };
-  const accounts = [root, MONITOR_ACCOUNT, ...Object.values(APP_ACCOUNTS)];
+  const accounts = [root, MONITOR_ACCOUNT, TRIAL_ACCOUNT, ...Object.values(APP_ACCOUNTS)];
   const args = [
     ...installation.args,
     `--datadir=${dataDir}`,
@@ -112,6 +112,7 @@ function setupStatements(flavour: Flavour, root: Account, accounts: Account[]): 
     `CREATE USER ${accounts.map(({ user, password }) => `${user} IDENTIFIED BY '${password}'`).join(", ")}`,
     `GRANT ALL ON *.* TO ${root.user} WITH GRANT OPTION`,
     `GRANT ALL ON \`${SHOP_SCHEMA}%\`.* TO ${Object.keys(APP_ACCOUNTS).join(", ")}`,
+    `GRANT SELECT, SHOW VIEW ON \`${SHOP_SCHEMA}%\`.* TO ${TRIAL_ACCOUNT.user}`,
     ...documented.split("\n").filter((statement) => statement.startsWith("GRANT")),
   ];
 }

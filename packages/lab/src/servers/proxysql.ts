@@ -4,7 +4,7 @@ import type { Address } from "@cachedeck/core/fleet/node";
 import { startProxysqlStandIn } from "../stand-in/proxysql/start.ts";
 import { createScratch, startChild } from "../system/child.ts";
 import { freePort, LOOPBACK } from "../system/ports.ts";
-import { APP_ACCOUNTS, type AppAccount, SHOP_SCHEMA } from "./accounts.ts";
+import { APP_ACCOUNTS, type AppAccount, SHOP_SCHEMA, TRIAL_ACCOUNT } from "./accounts.ts";
 import { mysqlUrl, type Row, runSql } from "./client.ts";
 import { controlProxy, findRealProxy, type ProxyControls, type ProxyRun, runOfChild } from "./proxy-process.ts";
 import { formatConfig, type ProxysqlConfig } from "./proxysql-config.ts";
@@ -121,7 +121,7 @@ function configure(options: ProxysqlOptions, admin: Address, client: Address, pe
       mysql_replication_hostgroups: readWriteSplit
         ? [{ writer_hostgroup: WRITER_HOSTGROUP, reader_hostgroup: READER_HOSTGROUP }]
         : [],
-      mysql_users: Object.values(APP_ACCOUNTS).map(({ user, password }) => ({
+      mysql_users: [...Object.values(APP_ACCOUNTS), TRIAL_ACCOUNT].map(({ user, password }) => ({
         username: user,
         password,
         default_hostgroup: WRITER_HOSTGROUP,

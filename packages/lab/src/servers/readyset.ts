@@ -2,7 +2,7 @@ import type { Address } from "@cachedeck/core/fleet/node";
 import { readysetStandIn } from "../stand-in/readyset/start.ts";
 import { createScratch, startChild } from "../system/child.ts";
 import { freePort, LOOPBACK } from "../system/ports.ts";
-import { APP_ACCOUNTS, type AppAccount, SHOP_SCHEMA } from "./accounts.ts";
+import { APP_ACCOUNTS, type AppAccount, SHOP_SCHEMA, TRIAL_ACCOUNT } from "./accounts.ts";
 import { mysqlUrl, type Row, runSql } from "./client.ts";
 import type { MysqlServer } from "./mysql.ts";
 import { controlProxy, findRealProxy, type ProxyControls, type ProxyRun, runOfChild } from "./proxy-process.ts";
@@ -36,7 +36,7 @@ export async function startReadyset(options: ReadysetOptions): Promise<ReadysetS
   const address = { host, port: await freePort(host) };
   const controllerPort = await freePort(host);
   const scratch = await createScratch("readyset");
-  const accounts = Object.values(APP_ACCOUNTS);
+  const accounts = [...Object.values(APP_ACCOUNTS), TRIAL_ACCOUNT];
   const urlFor = (account: AppAccount): string => mysqlUrl(address, APP_ACCOUNTS[account], SHOP_SCHEMA);
   const url = urlFor("app");
 

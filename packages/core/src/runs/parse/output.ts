@@ -5,6 +5,8 @@ import { readPerf, secondOutput } from "./perf.ts";
 import { readSysbench } from "./sysbench.ts";
 
 export const MAX_OUTPUT_LENGTH = 5_000_000;
+/** Enough for the longest output in UTF-16. */
+export const MAX_FILE_BYTES = 2 * MAX_OUTPUT_LENGTH;
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: a terminal's colour codes start with ESC.
 const COLOURS = /\u001b\[[\d;?]{0,20}[A-Za-z]/g;

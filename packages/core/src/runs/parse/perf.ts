@@ -35,7 +35,7 @@ const ELAPSED = new RegExp(
   `(?<value>${NUMBER})(?:\\s\\+-\\s{1,3}[\\d.,]{1,20})?\\s{1,3}seconds\\s+time\\s+elapsed`,
   "g",
 );
-const STARTED = /#\sstarted\son\s[\w\s]{1,12}:\d\d:\d\d\s\d{4}/g;
+const STARTED = /#\sstarted\son\s[\w\s]{1,16}:\d\d:\d\d\s\d{4}/g;
 const MAX_ROWS = 20_000;
 /** With -I, -A or --per-core, an event has a row for each moment and each part of the machine. */
 const ROW_NAME = /(?<time>\d+\.\d{9})?[\s,;|]*(?<part>CPU\d+|[SN]\d[\w-]*[\s,;|]+\d+|[a-z_]+-\d+)?[\s,;|]*$/;
