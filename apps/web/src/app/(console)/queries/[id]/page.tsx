@@ -6,9 +6,11 @@ import { Prefetch, type SearchParams, trpc } from "#trpc/server.tsx";
 import { CacheSection } from "./cache.tsx";
 import { ChangesSection } from "./changes.tsx";
 import { ChartsSection } from "./charts.tsx";
+import { Forecast } from "./forecast.tsx";
 import { QueryScreen } from "./query.tsx";
 import { SafetySection } from "./safety.tsx";
 import { StatementSection } from "./statement.tsx";
+import { TrialSection } from "./trial/section.tsx";
 import { VariantsSection } from "./variants.tsx";
 
 interface PageProps {
@@ -36,10 +38,13 @@ export default async function QueryPage({ params, searchParams }: PageProps): Pr
             <StatementSection />
             <ChartsSection />
             <ChangesSection />
+            <TrialSection />
             <VariantsSection />
           </div>
           <div className="flex min-w-0 flex-col gap-6 max-xl:row-start-2">
-            <CacheSection />
+            <CacheSection>
+              <Forecast />
+            </CacheSection>
             <SafetySection />
           </div>
         </div>
