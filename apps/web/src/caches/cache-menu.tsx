@@ -44,13 +44,13 @@ export function CacheMenu({ query }: { query: CachedQuery }): ReactNode {
 /** The end of a query's row: the button that creates a cache, which gives way to the cache's state and controls. */
 export function CacheCell({ query }: { query: QueryInfo }): ReactNode {
   return (
-    <div className="flex flex-1 items-center justify-end gap-1.5">
-      <span aria-live="polite" className="mr-auto flex">
+    <div className="flex flex-1 items-center justify-end">
+      <span aria-live="polite" className="mr-auto flex not-empty:pr-1.5">
         {query.cache && <CacheState cache={query.cache} />}
       </span>
       {isCached(query) ? (
         <>
-          <span className="max-sm:hidden">
+          <span className="mr-1.5 max-sm:hidden">
             <TtlButton cache={query.cache} />
           </span>
           <CacheMenu query={query} />

@@ -10,7 +10,7 @@ import { DialogActions } from "#ui/dialog.tsx";
 import { Checkbox } from "#ui/field.tsx";
 import { Form } from "#ui/form.tsx";
 import { CallProblem } from "#ui/problem.tsx";
-import { useSetCache } from "./changes.ts";
+import { useSetCache, useSuggestedTtl } from "./changes.ts";
 import { useCacheControls } from "./controls.ts";
 import { StatementPreview } from "./statements.tsx";
 import { AcceptReasons, toggled } from "./verdict.tsx";
@@ -23,7 +23,17 @@ async function acceptForAccounts(cluster: string, names: string[], codes: Reason
   }
 }
 
-export function CautionForm({ query, ttl, onDone }: { query: QueryInfo; ttl: string; onDone: () => void }): ReactNode {
+export function CautionForm({
+  query,
+  ttl: chosen,
+  onDone,
+}: {
+  query: QueryInfo;
+  ttl?: string;
+  onDone: () => void;
+}): ReactNode {
+  const suggested = useSuggestedTtl(query.id);
+  const ttl = chosen ?? suggested;
   const { cluster } = useCacheControls();
   const isAdmin = useCan("admin");
   const [accepted, setAccepted] = useState<ReasonCode[]>([]);
@@ -40,7 +50,7 @@ export function CautionForm({ query, ttl, onDone }: { query: QueryInfo; ttl: str
   return (
     <Form onSubmit={() => set.mutate(request)}>
       <p className="text-muted">
-        {option?.product} will keep each answer for {ttl}. {query.choice}
+        {option?.product} will keep each answer for {ttl ?? "the suggested TTL"}. {query.choice}
       </p>
       <AcceptReasons reasons={reasons} accepted={accepted} onChange={setAccepted} />
       {isAdmin &&

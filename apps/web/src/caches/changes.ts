@@ -1,6 +1,6 @@
 import type { CacheInfo } from "@cachedeck/api/caches/outputs";
 import { formatDuration } from "@cachedeck/core/time/duration";
-import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { isLive, trpcClient, useTRPC } from "#trpc/client.tsx";
 import type { Inputs } from "#trpc/query-client.ts";
 import type { CallError } from "#ui/problem.tsx";
@@ -10,6 +10,12 @@ export type CacheRequest = Inputs["caches"]["set"];
 
 export function describeLifetime({ kind, ttlMs }: Pick<CacheInfo, "kind" | "ttlMs">): string {
   return kind === "deep" ? "kept current" : `TTL ${formatDuration(ttlMs)}`;
+}
+
+/** The TTL that a cache gets when none is chosen, once that is known. */
+export function useSuggestedTtl(queryId: number): string | undefined {
+  const { data } = useQuery(useTRPC().advisor.forecast.queryOptions({ id: queryId }));
+  return data && formatDuration(data.ttlMs);
 }
 
 type Announce = (notice: { title: string; description?: string }, changeIds: (number | null)[]) => Promise<void>;

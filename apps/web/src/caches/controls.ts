@@ -6,7 +6,7 @@ import type { Cluster } from "#shell/cluster.tsx";
 export type CachedQuery = QueryInfo & { cache: CacheInfo };
 
 export type CacheDialog =
-  | { kind: "caution"; query: QueryInfo; ttl: string }
+  | { kind: "caution"; query: QueryInfo; ttl?: string }
   | { kind: "custom-ttl" | "settings" | "statements" | "flush"; query: QueryInfo };
 
 export interface CacheControls {

@@ -1,8 +1,5 @@
 "use client";
 import type { QueryInfo } from "@cachedeck/api/queries/describe";
-import { DEFAULT_TTL_MS } from "@cachedeck/core/caches/cache";
-import { formatDuration } from "@cachedeck/core/time/duration";
-import { Ban } from "lucide-react";
 import type { ReactNode } from "react";
 import { Button, type ButtonLook } from "#ui/button.tsx";
 import { MenuGroup, MenuItem, MenuSeparator, SplitButton } from "#ui/menu.tsx";
@@ -12,13 +9,11 @@ import { useCacheControls } from "./controls.ts";
 import { TTL_PRESETS, TtlForm } from "./ttl.tsx";
 import { NOT_PROXIED } from "./verdict.tsx";
 
-export const DEFAULT_TTL = formatDuration(DEFAULT_TTL_MS);
-
-/** A safe query is cached at once. One that needs caution goes by way of its reasons. */
+/** A safe query is cached at once. One that needs caution goes by way of its reasons. With no TTL, the server picks. */
 function useCreate(
   query: QueryInfo,
   onDone?: () => void,
-): ReturnType<typeof useSetCache> & { create(ttl: string): void } {
+): ReturnType<typeof useSetCache> & { create(ttl?: string): void } {
   const { open } = useCacheControls();
   const set = useSetCache("created", onDone);
   return {
@@ -42,10 +37,9 @@ export function CreateButton({ query, size = "sm", variant }: { query: QueryInfo
           variant="ghost"
           aria-disabled
           aria-description={why}
-          className="cursor-not-allowed! border-dashed border-line-strong! align-middle font-normal text-faint! hover:bg-transparent"
+          className="min-w-29 cursor-not-allowed! border-dashed border-line-strong! align-middle font-normal text-faint! hover:bg-transparent"
         >
           Create cache
-          <Ban className="ml-1 size-3!" />
         </Button>
       </Tooltip>
     );
@@ -54,7 +48,7 @@ export function CreateButton({ query, size = "sm", variant }: { query: QueryInfo
     <>
       <MenuGroup label={`Cache on ${option.product} for`}>
         {TTL_PRESETS.map((ttl) => (
-          <MenuItem key={ttl} hint={ttl === DEFAULT_TTL && "Default"} onClick={() => create(ttl)}>
+          <MenuItem key={ttl} onClick={() => create(ttl)}>
             {ttl}
           </MenuItem>
         ))}
@@ -72,7 +66,7 @@ export function CreateButton({ query, size = "sm", variant }: { query: QueryInfo
       disabled={isPending}
       menuLabel="Choose a TTL"
       menu={menu}
-      onClick={() => create(DEFAULT_TTL)}
+      onClick={() => create()}
     >
       Create cache
     </SplitButton>

@@ -61,11 +61,14 @@ export function FigureChart({ figure, history, earlier, markers = [], ...chart }
   const series = useMemo((): Series[] => {
     const lines: Series[] = LINES[figure].map(({ read, ...look }) => ({ ...look, points: pointsOf(history, read) }));
     if (!earlier) return lines;
-    const points = pointsOf(earlier.series, (figures) => figures[figure], earlier.shiftMs);
+    const points = pointsOf(earlier.series, (figures) => figures[figure], earlier.shiftMs).filter(
+      ([atMs]) => atMs >= endsOf(history).fromMs,
+    );
     const name = points.some(([, value]) => value !== null) ? earlier.name : `${earlier.name}: no data`;
     const [main] = lines;
     const color = main && main.style !== "stack" ? main.color : "neutral";
-    return [...lines, { name, color, style: "dashed", points }];
+    // The earlier period takes the place of the grey line for misses.
+    return [...lines.filter(({ color }) => color !== "neutral"), { name, color, style: "dashed", points }];
   }, [figure, history, earlier]);
   const { label, format } = FIGURES[figure];
   return (

@@ -115,7 +115,7 @@ export function Attention(): ReactNode {
     );
   }
   return (
-    <Section title="Needs attention" actions={more}>
+    <Section className="mb-3" title="Needs attention" actions={more}>
       <CallProblem error={error} />
       <ul className="card divide-y overflow-hidden">
         {concerns.slice(0, all ? undefined : SHOWN_AT_FIRST).map(({ key, href, badge, title, detail, since }) => (

@@ -29,10 +29,10 @@ export default async function OverviewPage({ searchParams }: { searchParams: Sea
       <Page title="Overview" actions={<RangePicker />}>
         <ClusterScreen>
           <div className="flex flex-col gap-3">
+            <Attention />
             <Headline />
             <LoadCharts height={170} />
           </div>
-          <Attention />
           <BestNext />
         </ClusterScreen>
       </Page>

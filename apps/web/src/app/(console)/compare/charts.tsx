@@ -30,7 +30,7 @@ export function ComparedCharts({ comparison, series, markers }: ComparedChartsPr
   const { before, after } = series;
   const history = useMemo(() => ({ ...after, total: comparison.after }), [after, comparison]);
   const earlier = useMemo(
-    () => ({ name: "Before", series: before, shiftMs: endsOf(after).fromMs - endsOf(before).fromMs }),
+    () => ({ name: "Before", series: before, shiftMs: endsOf(after).toMs - endsOf(before).toMs }),
     [before, after],
   );
   const csv = (
@@ -46,7 +46,7 @@ export function ComparedCharts({ comparison, series, markers }: ComparedChartsPr
   return (
     <Section
       title="Over time"
-      description="The earlier period is dashed, with its start moved onto the later one's."
+      description="The earlier period is dashed, with its end moved onto the later one's."
       actions={csv}
     >
       <ChartGrid>

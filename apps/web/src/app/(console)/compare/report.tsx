@@ -43,7 +43,7 @@ function PeriodHeading({ label, totals }: { label: string; totals: Totals }): Re
 
 function Summary({ comparison: { before, after } }: { comparison: Comparison }): ReactNode {
   return (
-    <Table label="Before and after">
+    <Table label="Before and after" className="max-sm:text-xs">
       <thead>
         <tr>
           <Th>

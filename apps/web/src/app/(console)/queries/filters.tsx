@@ -1,4 +1,5 @@
 "use client";
+import type { QuerySort } from "@cachedeck/core/history/ranking";
 import { useQuery } from "@tanstack/react-query";
 import { useQueryStates } from "nuqs";
 import type { ReactNode } from "react";
@@ -8,6 +9,7 @@ import { Filter } from "#figures/filter.tsx";
 import { useTRPC } from "#trpc/client.tsx";
 import { SearchInput } from "#ui/field.tsx";
 import type { Choice } from "#ui/menu.tsx";
+import { Select } from "#ui/select.tsx";
 import { listParams } from "./params.ts";
 
 export const NO_FILTERS = { search: null, schema: null, account: null, verdict: null, cached: null };
@@ -16,6 +18,14 @@ const VERDICT_CHOICES = (["safe", "caution", "unsafe"] as const).map((value) => 
   value,
   label: VERDICTS[value].label,
 }));
+/** For a window too narrow to show each column's heading. */
+const SORT_CHOICES = [
+  { value: "cpu", label: "Most CPU" },
+  { value: "calls", label: "Most calls" },
+  { value: "hitRatio", label: "Highest hit ratio" },
+  { value: "p95Ms", label: "Highest p95" },
+  { value: "cpuMsPerCall", label: "Most CPU per query" },
+] as const;
 const CACHED_CHOICES = [
   { value: "yes", label: "Cached" },
   { value: "no", label: "Not cached" },
@@ -27,7 +37,7 @@ function choicesOf(names: string[] = []): Choice<string>[] {
 
 export function Filters(): ReactNode {
   const { name } = useCacheControls().cluster;
-  const [{ search, schema, account, verdict, cached }, set] = useQueryStates(listParams);
+  const [{ search, schema, account, verdict, cached, sort }, set] = useQueryStates(listParams);
   const { data: facets } = useQuery(useTRPC().history.facets.queryOptions({ name }));
   return (
     <>
@@ -52,6 +62,14 @@ export function Filters(): ReactNode {
         value={schema}
         onChange={(schema) => set({ schema })}
       />
+      <span className="flex xl:hidden">
+        <Select<QuerySort>
+          label="Sort by"
+          options={SORT_CHOICES}
+          value={sort}
+          onChange={(sort) => set({ sort, order: null })}
+        />
+      </span>
     </>
   );
 }

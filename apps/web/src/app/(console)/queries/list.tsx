@@ -48,7 +48,7 @@ export function QueryList(): ReactNode {
     <section aria-label="Query list" aria-busy={list.isPlaceholderData} className="flex flex-col gap-3">
       <div className="flex flex-wrap items-center gap-2">
         <Filters />
-        <p className="ml-auto text-muted">{list.data && plural(list.data.total, "query", "queries")}</p>
+        <p className="ml-auto text-muted max-sm:hidden">{list.data && plural(list.data.total, "query", "queries")}</p>
         <CsvButton what="the queries" read={() => trpcClient.history.queriesCsv.query(input)} />
       </div>
       <Loaded query={list}>

@@ -10,20 +10,22 @@ import { BulkBar } from "#caches/bulk-bar.tsx";
 import { CacheCell } from "#caches/cache-menu.tsx";
 import { useCacheControls } from "#caches/controls.ts";
 import { SelectAll, type Selection, useSelection } from "#caches/selection.tsx";
-import { VerdictButton } from "#caches/verdict.tsx";
+import { VERDICTS, VerdictButton } from "#caches/verdict.tsx";
 import { FigureValue } from "#figures/figures.tsx";
 import { QueryLink } from "#figures/query-link.tsx";
 import { CpuShare } from "#figures/share.tsx";
 import { Sparkline } from "#ui/chart/sparkline.tsx";
 import { Checkbox } from "#ui/field.tsx";
-import { DASH } from "#ui/format.ts";
+import { DASH, formatPercent, formatRate } from "#ui/format.ts";
 import { CallProblem } from "#ui/problem.tsx";
 import { Skeleton } from "#ui/states.tsx";
 import { Table, Td, Th } from "#ui/table.tsx";
 import { type ListInput, listParams } from "./params.ts";
 import { useFreshRows, useHeldOrder } from "./rows.ts";
 
-const ROW_HEIGHT_PX = 36;
+/** On a phone the figures take a second line. */
+const ROW_HEIGHTS_PX = { wide: 36, phone: 56 };
+const PHONE = "(width < 40rem)";
 /** The server draws the rows that fill a window of this size. */
 const FIRST_WINDOW = { width: 0, height: 500 };
 
@@ -53,6 +55,11 @@ function trendOf(values: (number | null)[]): (number | null)[] {
   });
 }
 
+function summarise({ cpuShare, callsPerSecond, hitRatio, verdict, cache }: QueryRow): string {
+  const standing = cache ? `${formatPercent(hitRatio)} hits` : VERDICTS[verdict].label;
+  return `${formatPercent(cpuShare)} of CPU · ${formatRate(callsPerSecond)} · ${standing}`;
+}
+
 interface RowProps {
   row: QueryRow;
   index: number;
@@ -74,8 +81,9 @@ const Row = memo(function Row({ row, index, selected, onSelect }: RowProps): Rea
           />
         </Td>
       )}
-      <Td className="pr-0 max-sm:pl-4">
+      <Td className="pr-0 max-sm:h-14 max-sm:pl-4">
         <QueryLink query={row} />
+        <p className="truncate pb-1 text-xs text-faint sm:hidden">{summarise(row)}</p>
       </Td>
       <Td className={`pr-0 ${SHOWN.trend}`}>
         <Sparkline
@@ -98,7 +106,7 @@ const Row = memo(function Row({ row, index, selected, onSelect }: RowProps): Rea
       <Td className={`truncate pr-0 pl-5 text-muted ${SHOWN.account}`} title={row.accounts.join(", ")}>
         {row.accounts.join(", ") || DASH}
       </Td>
-      <Td className="pl-2 sm:pl-4">
+      <Td className="pl-2 sm:pl-5">
         <div className="flex items-center gap-2">
           {!row.cache && (
             <span className={enabled ? "max-sm:hidden" : undefined}>
@@ -135,9 +143,9 @@ function SortableTh({
   );
 }
 
-function Spacer({ rows }: { rows: number }): ReactNode {
+function Spacer({ heightPx }: { heightPx: number }): ReactNode {
   // biome-ignore lint/a11y/noAriaHiddenOnFocusable: an empty row takes no focus
-  return rows > 0 && <tr aria-hidden="true" style={{ height: rows * ROW_HEIGHT_PX }} />;
+  return heightPx > 0 && <tr aria-hidden="true" style={{ height: heightPx }} />;
 }
 
 interface TableProps {
@@ -151,14 +159,20 @@ export function QueryTable({ input, latest, empty }: TableProps): ReactNode {
   const [inView, setInView] = useState<[number, number]>([0, -1]);
   const { top, rowAt, count, sortAgain, error } = useHeldOrder(input, latest, inView);
   const [topPx, setTopPx] = useState(0);
+  const [rowPx, setRowPx] = useState(ROW_HEIGHTS_PX.wide);
   const measure = useCallback((body: HTMLTableSectionElement) => {
-    const observer = new ResizeObserver(() => setTopPx(body.getBoundingClientRect().top + scrollY));
+    const observer = new ResizeObserver(() => {
+      setTopPx(body.getBoundingClientRect().top + scrollY);
+      setRowPx(matchMedia(PHONE).matches ? ROW_HEIGHTS_PX.phone : ROW_HEIGHTS_PX.wide);
+    });
     observer.observe(document.body);
     return () => observer.disconnect();
   }, []);
   const indexes = useWindowVirtualizer({
     count,
-    estimateSize: () => ROW_HEIGHT_PX,
+    estimateSize: () => rowPx,
+    // The virtualiser keeps its sizes until this function changes.
+    getItemKey: useCallback((index: number) => `${index} ${rowPx}`, [rowPx]),
     scrollMargin: topPx,
     overscan: 8,
     initialRect: FIRST_WINDOW,
@@ -213,11 +227,11 @@ export function QueryTable({ input, latest, empty }: TableProps): ReactNode {
               CPU share
             </SortableTh>
             <Th className={`w-28 pl-5 ${SHOWN.account}`}>Account</Th>
-            <Th className="w-35 pl-2 sm:w-58 sm:pl-4">Cache</Th>
+            <Th className="w-36 pl-2 sm:w-60 sm:pl-5">Cache</Th>
           </tr>
         </thead>
         <tbody ref={measure}>
-          <Spacer rows={first} />
+          <Spacer heightPx={first * rowPx} />
           {indexes.map((index) => {
             const row = rowAt(index);
             return row ? (
@@ -230,13 +244,13 @@ export function QueryTable({ input, latest, empty }: TableProps): ReactNode {
               />
             ) : (
               <tr key={`coming ${index}`} aria-rowindex={index + 2}>
-                <Td colSpan={2} className="border-b-transparent">
+                <Td colSpan={2} className="border-b-transparent max-sm:h-14">
                   <Skeleton className="h-2.5 w-2/3" />
                 </Td>
               </tr>
             );
           })}
-          <Spacer rows={count - last - 1} />
+          <Spacer heightPx={(count - last - 1) * rowPx} />
         </tbody>
       </Table>
       <BulkBar selection={selection} />

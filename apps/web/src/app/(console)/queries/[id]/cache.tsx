@@ -3,9 +3,9 @@ import { formatDuration } from "@cachedeck/core/time/duration";
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { CacheMenu } from "#caches/cache-menu.tsx";
-import { useSetCache } from "#caches/changes.ts";
+import { useSetCache, useSuggestedTtl } from "#caches/changes.ts";
 import { type CachedQuery, isCached, useCacheControls } from "#caches/controls.ts";
-import { CreateButton, DEFAULT_TTL } from "#caches/create-button.tsx";
+import { CreateButton } from "#caches/create-button.tsx";
 import { CacheState } from "#caches/state.tsx";
 import { TtlButton } from "#caches/ttl.tsx";
 import { NOT_PROXIED } from "#caches/verdict.tsx";
@@ -24,6 +24,7 @@ import { useShownQuery } from "./query.tsx";
 function NoCache(): ReactNode {
   const query = useShownQuery();
   const { cluster, enabled } = useCacheControls();
+  const ttl = useSuggestedTtl(query.id);
   const [option] = query.options;
 
   function explain(): string {
@@ -32,7 +33,7 @@ function NoCache(): ReactNode {
       return "A cache could give applications wrong answers. The reasons are under Safety.";
     if (cluster.observeOnly) return `${cluster.name} is observe-only, so nothing is written to its nodes.`;
     if (!enabled) return "An operator or an admin can create one.";
-    return `${option.product} can keep each answer for ${DEFAULT_TTL}, or as long as you choose.`;
+    return `${option.product} can keep each answer for ${ttl ?? "the suggested TTL"}, or as long as you choose.`;
   }
 
   return (
