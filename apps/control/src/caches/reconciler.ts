@@ -11,8 +11,9 @@ import type { Placements } from "./placements.ts";
 import { standingOf } from "./standing.ts";
 import type { Wishes } from "./wishes.ts";
 
-/** A change that a node refused is tried again after this long, or as soon as the cache changes. */
-const RETRY_MS = 60_000;
+/** A change that a node refused is tried again after a wait that doubles, or as soon as the cache changes. */
+const FIRST_RETRY_MS = 2000;
+const LONGEST_RETRY_MS = 120_000;
 const EVICTION_MS = 30_000;
 const NOTHING_DONE: ChangeResult = { statements: [], failures: [], blocked: null };
 
@@ -25,8 +26,14 @@ export interface Decision {
 
 interface Refusal {
   revision: number;
+  waitMs: number;
   untilMs: number;
   problem: Problem;
+}
+
+function nextRefusal(last: Refusal | undefined, revision: number, problem: Problem): Refusal {
+  const waitMs = last?.revision === revision ? Math.min(2 * last.waitMs, LONGEST_RETRY_MS) : FIRST_RETRY_MS;
+  return { revision, waitMs, untilMs: performance.now() + waitMs, problem };
 }
 
 function cacheIdOf(change: RuleChange, observed: readonly ObservedRule[]): number | null {
@@ -116,7 +123,7 @@ export class Reconciler {
     const inputs = node.observeOnly ? [] : this.#inputs(node, observed, startedAtMs, hazard !== null);
     const refusalOf = ({ cacheId, revision }: PlanInput): Problem | null => {
       const refusal = refusals.get(cacheId);
-      return refusal?.revision === revision && refusal.untilMs > Date.now() ? refusal.problem : null;
+      return refusal?.revision === revision && refusal.untilMs > performance.now() ? refusal.problem : null;
     };
     const changes = inputs.flatMap((input) => {
       if (refusalOf(input)) return [];
@@ -133,7 +140,7 @@ export class Reconciler {
     const changedIds = new Set(changes.map((change) => cacheIdOf(change, observed)));
     for (const { change, problem } of result.failures) {
       const input = inputs.find(({ cacheId }) => cacheId === cacheIdOf(change, observed));
-      if (input) refusals.set(input.cacheId, { revision: input.revision, untilMs: Date.now() + RETRY_MS, problem });
+      if (input) refusals.set(input.cacheId, nextRefusal(refusals.get(input.cacheId), input.revision, problem));
     }
     const sent = result.blocked ? [] : result.statements;
     if (sent.length > 0) observed = await proxy.listRules();

@@ -14,10 +14,13 @@ import { readProfile } from "./profile.ts";
 import { traitsOf } from "./refusals.ts";
 import { featuresOf, quoteName, readStatus, rowsOrNull, type Server } from "./server.ts";
 
+/** Each session has one connection to MySQL, which the node does not open again after MySQL restarts. */
+const UPSTREAM_LOST = /Input\/output error|connection (to the server is )?closed/i;
+
 export async function connectReadyset(target: NodeTarget, options: ConnectOptions): Promise<ProxyConnection> {
   // Under its own schema the node takes SHOW CACHES for something else.
   const login = { ...target, schema: target.schema === "readyset" ? null : target.schema };
-  const session = await openSession(login, options);
+  const session = await openSession(login, { ...options, fatalMessages: UPSTREAM_LOST });
   try {
     const version = await readVersion(session, login);
     return new ReadysetConnection({ session, version, features: featuresOf(version) }, login, options);

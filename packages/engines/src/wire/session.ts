@@ -14,6 +14,8 @@ export interface SessionOptions {
   /** The deadline for connecting, for logging in and for each statement. */
   timeoutMs: number;
   maxAnswerBytes?: number;
+  /** Error messages that mean that the session is of no more use, though the server keeps it open. */
+  fatalMessages?: RegExp;
 }
 
 /**
@@ -64,6 +66,7 @@ class DriverSession implements Session {
   readonly #target: NodeTarget;
   readonly #timeoutMs: number;
   readonly #maxAnswerBytes: number;
+  readonly #fatalMessages: RegExp | undefined;
   readonly #driver: Driver;
   readonly #waiting = new Set<(error: ProblemError) => void>();
   #failure: ProblemError | null = null;
@@ -76,6 +79,7 @@ class DriverSession implements Session {
     this.#target = target;
     this.#timeoutMs = options.timeoutMs;
     this.#maxAnswerBytes = options.maxAnswerBytes ?? MAX_ANSWER_BYTES;
+    this.#fatalMessages = options.fatalMessages;
     this.#driver = mysql.createConnection({
       stream: socket,
       host: target.serverName ?? target.host,
@@ -129,7 +133,8 @@ class DriverSession implements Session {
     return this.#withDeadline<Answer>((resolve, reject) => {
       this.#driver.query(sql, (error: QueryError | null, result: unknown, fields?: FieldPacket[]) => {
         if (error === null) resolve(toAnswer(result, fields));
-        else if (error.fatal || error.errno === undefined) this.#fail(this.#describe(error));
+        else if (error.fatal || error.errno === undefined || this.#fatalMessages?.test(error.message))
+          this.#fail(this.#describe(error));
         else reject(new StatementError(this.#target, error.errno, error.message));
       });
     });
