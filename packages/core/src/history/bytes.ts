@@ -26,20 +26,20 @@ export class ByteWriter {
 }
 
 export class ByteReader {
-  readonly #bytes: Uint8Array;
+  readonly bytes: Uint8Array;
   position = 0;
 
   constructor(bytes: Uint8Array) {
-    this.#bytes = bytes;
+    this.bytes = bytes;
   }
 
   get isDone(): boolean {
-    return this.position >= this.#bytes.length;
+    return this.position >= this.bytes.length;
   }
 
   /** Zero past the end. */
   byte(): number {
-    return this.#bytes[this.position++] ?? 0;
+    return this.bytes[this.position++] ?? 0;
   }
 
   uint(): number {

@@ -1,5 +1,5 @@
 /** Executions in each of MySQL's duration buckets, from bucket 0 on. */
-export type Distribution = readonly number[];
+export type Distribution = readonly number[] | Float64Array;
 
 const FIRST_BUCKET_END_MS = 0.01;
 const BUCKETS_PER_DECADE = 50;
@@ -12,7 +12,7 @@ function bucketEndMs(bucket: number): number {
 
 export function sizeOf(distribution: Distribution): number {
   let size = 0;
-  for (const count of distribution) size += count;
+  for (let bucket = 0; bucket < distribution.length; bucket++) size += distribution[bucket] ?? 0;
   return size;
 }
 

@@ -41,7 +41,7 @@ export const COUNT_INDEX = {
   bypasses: 11,
   refreshes: 12,
 } as const satisfies Record<keyof QueryCounts, number>;
-const COUNT_NAMES = Object.keys(COUNT_INDEX) as (keyof QueryCounts)[];
+const COUNT_PLACES = Object.entries(COUNT_INDEX) as [keyof QueryCounts, number][];
 export const HISTOGRAM_START = 24;
 const LAST_HISTOGRAM_BUCKET = 449;
 
@@ -73,7 +73,7 @@ function whole(value: number): number {
 }
 
 function addQuery(tally: Tally, sample: QuerySample): void {
-  for (const name of COUNT_NAMES) tally.add(COUNT_INDEX[name], whole(sample[name]));
+  for (const [name, index] of COUNT_PLACES) tally.add(index, whole(sample[name]));
   for (const [bucket, count] of sample.histogram ?? []) {
     tally.add(HISTOGRAM_START + Math.min(whole(bucket), LAST_HISTOGRAM_BUCKET), whole(count));
   }

@@ -47,7 +47,9 @@ export function skipEntries(reader: ByteReader): void {
 
 /** Sums by index, most of them zero. Everything that history stores is one of these, packed. */
 export class Tally {
-  readonly #blocks = new Map<number, Float64Array>();
+  /** A query's record fits in this one. */
+  readonly #first = new Float64Array(BLOCK_SIZE);
+  readonly #blocks = new Map<number, Float64Array>([[0, this.#first]]);
   #length = 0;
 
   static of(packed: Iterable<Uint8Array>): Tally {
@@ -57,20 +59,19 @@ export class Tally {
   }
 
   get(index: number): number {
-    return this.#blocks.get(index >> BLOCK_BITS)?.[index % BLOCK_SIZE] ?? 0;
+    const block = index < BLOCK_SIZE ? this.#first : this.#blocks.get(index >> BLOCK_BITS);
+    return block?.[index & (BLOCK_SIZE - 1)] ?? 0;
   }
 
-  /** The sums from `start` to the last that is not zero. Only for tallies whose indexes stay within one block. */
-  from(start: number): number[] {
-    const block = this.#block(0);
-    const values: number[] = [];
-    for (let index = start; index < this.#length; index++) values.push(block[index] ?? 0);
-    return values;
+  /** A copy of the sums from `start` to the last that is not zero. Only for indexes within the first block. */
+  from(start: number): Float64Array {
+    return this.#first.slice(start, this.#length);
   }
 
   add(index: number, value: number): void {
-    const block = this.#block(index >> BLOCK_BITS);
-    block[index % BLOCK_SIZE] = (block[index % BLOCK_SIZE] ?? 0) + value;
+    const block = index < BLOCK_SIZE ? this.#first : this.#block(index >> BLOCK_BITS);
+    const place = index & (BLOCK_SIZE - 1);
+    block[place] = (block[place] ?? 0) + value;
     this.#length = Math.max(this.#length, index + 1);
   }
 
@@ -78,27 +79,45 @@ export class Tally {
     for (const bytes of packed) this.addPacked(new ByteReader(bytes));
   }
 
+  /** Every read spends most of its time here, so the usual entry, of one or two bytes, is decoded in place. */
   addPacked(reader: ByteReader): void {
+    const { bytes } = reader;
+    let { position } = reader;
     let index = -1;
-    let blockNumber = 0;
-    let block = this.#block(blockNumber);
-    for (let head = reader.byte(); head !== END; head = reader.byte()) {
-      const skip = head & LONG_SKIP;
-      index += 1 + (skip === LONG_SKIP ? skip + reader.uint() : skip);
-      const low = (head & ~VALUE_GOES_ON) >> 2;
-      if (index >> BLOCK_BITS !== blockNumber) {
-        blockNumber = index >> BLOCK_BITS;
-        block = this.#block(blockNumber);
+    let blockEnd = BLOCK_SIZE;
+    let block: Float64Array = this.#first;
+    for (let head = bytes[position++] ?? END; head !== END; head = bytes[position++] ?? END) {
+      let value = (head & ~VALUE_GOES_ON) >> 2;
+      index += 1 + (head & LONG_SKIP);
+      if ((head & LONG_SKIP) === LONG_SKIP) {
+        reader.position = position;
+        index += reader.uint();
+        position = reader.position;
+      }
+      if (head >= VALUE_GOES_ON) {
+        const next = bytes[position++] ?? 0;
+        if (next < VALUE_GOES_ON) value += next * LOW_VALUES;
+        else {
+          reader.position = position - 1;
+          value += reader.uint() * LOW_VALUES;
+          position = reader.position;
+        }
+      }
+      if (index >= blockEnd) {
+        block = this.#block(index >> BLOCK_BITS);
+        blockEnd = (index | (BLOCK_SIZE - 1)) + 1;
       }
       const place = index & (BLOCK_SIZE - 1);
-      block[place] = (block[place] ?? 0) + (head >= VALUE_GOES_ON ? low + reader.uint() * LOW_VALUES : low);
+      block[place] = (block[place] ?? 0) + value;
     }
+    reader.position = position;
     this.#length = Math.max(this.#length, index + 1);
   }
 
   /** Visits the sums that are not zero, in rising order of index. */
   forEach(visit: (value: number, index: number) => void): void {
-    for (const blockNumber of [...this.#blocks.keys()].sort((a, b) => a - b)) {
+    const blockNumbers = this.#length <= BLOCK_SIZE ? [0] : [...this.#blocks.keys()].sort((a, b) => a - b);
+    for (const blockNumber of blockNumbers) {
       const block = this.#block(blockNumber);
       const start = blockNumber * BLOCK_SIZE;
       const size = Math.min(BLOCK_SIZE, this.#length - start);

@@ -10,7 +10,7 @@ const STEPS_MS = [
   DAY_MS,
 ];
 const WEEK_MS = 7 * DAY_MS;
-const USUAL_POINTS = 300;
+const USUAL_POINTS = 250;
 /** A step that was asked for is kept unless it makes more points than this. */
 const MOST_POINTS = 2000;
 const SPARKLINE_POINTS = 61;
@@ -22,7 +22,7 @@ export interface Steps {
 }
 
 export interface StepWish {
-  /** The shortest step wanted. Without it, the range is cut into 300 windows at most. */
+  /** The shortest step wanted. Without it, the range is cut into about 250 windows at most. */
   stepMs?: number | undefined;
   /** The IANA zone whose midnights start the days. */
   timeZone?: string | undefined;

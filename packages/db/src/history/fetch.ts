@@ -58,6 +58,7 @@ export function fetchColumns(
   return fetchByBucket(sql, { name, text, values: [] }, clusterId, buckets, toValue);
 }
 
+/** Megabytes, so they travel as base64, which Node decodes several times faster than the driver's hex. */
 export function fetchEveryRecord(
   sql: Sql,
   clusterId: number,
@@ -66,11 +67,11 @@ export function fetchEveryRecord(
 ): Promise<Map<Bucket, Records>> {
   const text = `
     SELECT wanted.place, found.records FROM ${WANTED}, LATERAL (
-      SELECT string_agg(records, '' ORDER BY last_key) AS records FROM history.pages
+      SELECT encode(string_agg(records, '' ORDER BY last_key), 'base64') AS records FROM history.pages
       WHERE cluster_id = $1 AND tier = wanted.tier AND kind = $4 AND start_ms = wanted.start_ms
     ) found WHERE found.records IS NOT NULL`;
   const statement = { name: "history-every-record", text, values: [RECORD_KINDS.indexOf(kind)] };
-  return fetchByBucket(sql, statement, clusterId, buckets, ([records]: [Buffer]) => records);
+  return fetchByBucket(sql, statement, clusterId, buckets, ([records]: [string]) => Buffer.from(records, "base64"));
 }
 
 /** Cuts each wanted record out of its page on the server, so that only those travel. */
@@ -83,14 +84,18 @@ export function fetchRecords(
 ): Promise<Map<Bucket, Records>> {
   const text = `
     SELECT wanted.place, found.records FROM ${WANTED}, LATERAL (
-      SELECT string_agg(substring(records FROM starts[slot] FOR starts[slot + 1] - starts[slot]), '' ORDER BY key) AS records
-      FROM unnest($5::integer[]) AS key, LATERAL (
+      SELECT string_agg(substring(records FROM starts[slot] FOR starts[slot + 1] - starts[slot]), '' ORDER BY rank) AS records
+      FROM unnest($5::integer[]) WITH ORDINALITY AS asked(key, rank), LATERAL (
         SELECT records, starts, array_position(keys, key) AS slot FROM history.pages
         WHERE cluster_id = $1 AND tier = wanted.tier AND kind = $4 AND start_ms = wanted.start_ms AND last_key >= key
         ORDER BY last_key LIMIT 1
       ) page
     ) found WHERE found.records IS NOT NULL`;
-  const statement = { name: "history-records", text, values: [RECORD_KINDS.indexOf(kind), [...new Set(keys)]] };
+  const statement = {
+    name: "history-records",
+    text,
+    values: [RECORD_KINDS.indexOf(kind), [...new Set(keys)].sort((a, b) => a - b)],
+  };
   return fetchByBucket(sql, statement, clusterId, keys.length > 0 ? buckets : [], ([records]: [Buffer]) => records);
 }
 
