@@ -97,6 +97,7 @@ describe("perf stat", () => {
       '{"counter-value" : "54.000000", "unit" : "", "event" : "cs", "event-runtime" : 1}',
       { contextSwitches: 54 },
     ],
+    ["-x, as a spreadsheet saves it", '"1.5","msec","task-clock"\n54, , cs, 1', { cpuS: 0.0015, contextSwitches: 54 }],
     ["the mean of repeats", "12.615 +- 0.977 seconds time elapsed  ( +-  7.75% )", { elapsedS: 12.615 }],
     ["an old clock", "  1234.567890 task-clock (msec)  #  0.9 CPUs", { cpuS: 1.23456789 }],
     ["a clock in nanoseconds", "  1,500,000      task-clock  #  0.9 CPUs", { cpuS: 0.0015 }],

@@ -24,7 +24,7 @@ const MARK = "[,;|\\t]";
 const FORMS = [
   `(?<![\\d.,])(?=[\\d<])(?<!CPU\\d{0,4}|#\\s{0,20})(?<value>${NUMBER}|${UNKNOWN})(?:\\s{0,3}(?<rounded>[kKMGB]))?\\s{1,80}(?:(?<unit>msec|ns)\\s{1,40})?${EVENT}`,
   // -x. In a locale with a decimal comma, perf 6.1 writes "1,68,msec".
-  `(?<![\\d.])(?<value>\\d{1,24}(?:[.,]\\d{1,6}(?=.msec)|\\.\\d{1,6})?|${UNKNOWN})"?(?<mark>${MARK})"?(?<unit>msec|ns)?"?\\k<mark>"?${EVENT}`,
+  `(?<![\\d.])(?<value>\\d{1,24}(?:[.,]\\d{1,6}(?=.{1,3}msec)|\\.\\d{1,6})?|${UNKNOWN})"?(?<mark>${MARK}) ?"?(?<unit>msec|ns)?"?\\k<mark> ?"?${EVENT}`,
   // -j
   `"counter-value"\\s?:\\s?"(?<value>\\d{1,24}(?:[.,]\\d{1,6}(?=.{1,15}msec))?|${UNKNOWN})(?:[.,]0+)?",\\s?"unit"\\s?:\\s?"(?<unit>msec|ns)?",\\s?"event"\\s?:\\s?"${EVENT}`,
 ].map((form) => new RegExp(form, "g"));
