@@ -3,6 +3,7 @@ import { connectTo, runSql } from "@cachedeck/lab/servers/client";
 import { type MysqlServer, startMysql } from "@cachedeck/lab/servers/mysql";
 import { startProxysql } from "@cachedeck/lab/servers/proxysql";
 import { startReadyset } from "@cachedeck/lab/servers/readyset";
+import pLimit from "p-limit";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { type Deck, openDeck, repeat } from "../testing/deck.ts";
 
@@ -11,8 +12,9 @@ let mysql: MysqlServer;
 const proxies = {};
 const stopping = new AbortController();
 const callers = [];
+const inTurn = pLimit(2);
 const REAL_READYSET = Boolean(process.env.READYSET_BIN);
-const PATIENT = { timeout: 60_000, interval: 300 };
+const PATIENT = { timeout: 60_000, interval: 700 };
 
 /** Runs `call(connection, n)` again and again until the returned function is called, or the tests end. */
 function keepCalling(url, call, { everyMs = 40, setUp = [] } = {}) {
@@ -54,7 +56,7 @@ async function cached(node, table, { sql = select(table), ttl = "5s" } = {}) {
   await mysql.query(`CREATE TABLE ${table} (id INT PRIMARY KEY, v INT) SELECT 1 id, 1 v`);
   await runSql(urlOf(node), sql);
   const id = await deck.queryId("shop", table);
-  await deck.api.caches.set({ id, ttl, nodes: [node], accept: ["not-observed", "shared-across-users"] });
+  await inTurn(() => deck.api.caches.set({ id, ttl, nodes: [node], accept: ["not-observed", "shared-across-users"] }));
   await expect.poll(async () => (await deck.api.caches.get({ id })).state, PATIENT).toBe("warming");
   return id;
 }
@@ -151,7 +153,7 @@ const CASES = {
   },
 
   async "not-stored: a large result"() {
-    const sql = "SELECT REPEAT(v, 2000) FROM large_rows";
+    const sql = "SELECT REPEAT(v, 400) FROM large_rows";
     const id = await cached("narrow", "large_rows", { sql });
     await mysql.query(`INSERT INTO large_rows VALUES ${Array.from({ length: 100 }, (_, n) => `(${n + 2}, 1)`)}`);
     keepCalling(
@@ -201,9 +203,11 @@ const CASES = {
   },
 
   async "memory-pressure"() {
-    const sql = (n) => `SELECT REPEAT(v, 60000), ${n % 100} FROM bulky`;
+    const sql = (n) => `SELECT REPEAT(v, 9000), ${n % 200} FROM bulky`;
     const id = await cached("small", "bulky", { sql: sql(0), ttl: "5m" });
-    keepCalling(urlOf("small"), sending(sql), { everyMs: 30 });
+    keepCalling(urlOf("small"), (connection, n) =>
+      Promise.all([0, 1, 2, 3].map((part) => connection.query(sql(n * 4 + part)))),
+    );
     await expectCause(id, "memory-pressure", /limit of 1 MB.*evicted/);
   },
 
@@ -273,14 +277,15 @@ const CASES = {
   },
 
   async "nothing, for a cache that serves"() {
-    const id = await cached("main", "healthy");
-    let calls = 0;
+    const id = await cached("main", "healthy", { ttl: "1m" });
+    const untilMs = Date.now() + 12_000;
     keepCalling(
       urlOf("main"),
-      sending(() => select("healthy", calls++ % 3)),
+      sending((n) => select("healthy", n % 2)),
     );
+    await serving(id);
     const seen = [];
-    await expect.poll(async () => seen.push(...(await diagnosisOf(id))) * 0 + calls, PATIENT).toBeGreaterThan(250);
+    for (; Date.now() < untilMs; await sleep(PATIENT.interval)) seen.push(...(await diagnosisOf(id)));
     expect(seen).toEqual([]);
     const { items } = await deck.api.advisor.unprofitable({ name: "shop", over: "10s" });
     expect(items.map((item) => item.id)).not.toContain(id);

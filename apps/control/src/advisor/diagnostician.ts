@@ -23,6 +23,8 @@ export type LiveCache = StoredCache & { query: StoredQuery };
 
 /** How far back evidence is taken from, in polls. A cache with no calls for as long has no traffic. */
 const EVIDENCE_POLLS = 12;
+/** For a slow query, samples are taken from further back, until there are this many. */
+const ENOUGH_SAMPLED = 50;
 const SETTLED_POLLS = 3;
 /** Figures in a diagnosis whose causes stay the same are brought up to date this often, in polls. */
 const REWORD_POLLS = 6;
@@ -197,6 +199,7 @@ export class Diagnostician {
     const total = (field: "calls" | "hits" | "bypasses" | "executions" | "rowsSent"): number =>
       samples.reduce((sum, sample) => sum + sample[field], 0);
     const fromMs = Math.min(nowMs - pollIntervalMs, ...batches.map((batch) => batch.fromMs));
+    const enoughSinceMs = this.#book.samplingOf(queryId, sinceMs).executions.at(-ENOUGH_SAMPLED)?.atMs ?? sinceMs;
     const rules = await this.#rulesOf(cache);
     const rounds = Math.max(...ailing.map(({ trouble }) => trouble?.rounds ?? 0));
     const filled = nowMs - cache.changedAt.getTime() > Math.min(ttlMs, EVIDENCE_POLLS * pollIntervalMs);
@@ -216,7 +219,7 @@ export class Diagnostician {
       bypasses: total("bypasses"),
       rowsPerResult: total("executions") > 0 ? total("rowsSent") / total("executions") : null,
       prepared: (await store.prisma.variant.count({ where: { queryId, engine, prepared: true } })) > 0,
-      sampling: this.#book.samplingOf(queryId, fromMs),
+      sampling: this.#book.samplingOf(queryId, Math.min(fromMs, enoughSinceMs)),
       settled:
         alertedSinceMs !== undefined || (wasWell ? rounds >= SETTLED_POLLS - 1 : filled && rounds >= SETTLED_POLLS),
     });

@@ -1,12 +1,23 @@
 import { FORECAST_FRESH_MS, opportunityOf } from "@cachedeck/core/advisor/ranking";
+import type { CacheSpec } from "@cachedeck/core/caches/cache";
+import { RefusedError } from "@cachedeck/core/caches/refusal";
+import type { CacheRequest } from "@cachedeck/core/caches/request";
+import { ProblemError } from "@cachedeck/core/fleet/node";
 import { conflict } from "@cachedeck/core/fleet/problems";
 import { duration } from "@cachedeck/core/time/duration";
 import { findAdvice, readSettings } from "@cachedeck/db/advisor/stored";
 import { readTraffic } from "@cachedeck/db/advisor/traffic";
-import { changeCache, decideRequest, existingSpec, readSituation, setWish } from "@cachedeck/db/caches/change";
+import {
+  type CacheSituation,
+  changeCache,
+  decideRequest,
+  existingSpec,
+  readSituation,
+  setWish,
+} from "@cachedeck/db/caches/change";
 import { z } from "zod";
 import { cacheRequest } from "../caches/request.ts";
-import { afterChange, changedCache } from "../caches/single.ts";
+import { afterChange, changedCache, changeId } from "../caches/single.ts";
 import { byId, byName, clusterNamed, id } from "../fleet/inputs.ts";
 import { describeQueries, queryInfo } from "../queries/describe.ts";
 import { operatorProcedure, viewerProcedure } from "../trpc.ts";
@@ -15,6 +26,13 @@ import { prediction } from "./forecasts.ts";
 const tags = ["Advisor"];
 /** A cache earns nothing when it spares the database less than this share of the calls. */
 const MIN_SAVED = 0.02;
+
+function decideNew(request: CacheRequest, situation: CacheSituation): CacheSpec {
+  if (situation.current && situation.current.wanted !== "removed") {
+    throw conflict("That query has a cache already.", "Change that one instead.");
+  }
+  return decideRequest(request, situation);
+}
 
 export const cacheProcedures = {
   opportunities: viewerProcedure
@@ -76,6 +94,33 @@ export const cacheProcedures = {
       };
     }),
 
+  create: operatorProcedure
+    .meta({
+      openapi: { method: "POST", path: "/opportunities", summary: "Create several caches, each with its TTL", tags },
+    })
+    .input(
+      z.object({
+        caches: z
+          .array(byId.extend({ ttl: cacheRequest.shape.ttl }))
+          .min(1)
+          .max(300),
+      }),
+    )
+    .output(z.array(z.object({ queryId: z.number(), changeId, error: z.string().nullable() })))
+    .mutation(async ({ ctx: { store, actor }, input }) => {
+      const results = [];
+      for (const { id: queryId, ttl } of input.caches) {
+        try {
+          const change = await changeCache(store, actor, queryId, (situation) => decideNew({ ttlMs: ttl }, situation));
+          results.push({ queryId, changeId: change, error: null });
+        } catch (error) {
+          if (!(error instanceof ProblemError || error instanceof RefusedError)) throw error;
+          results.push({ queryId, changeId: null, error: error.message });
+        }
+      }
+      return results;
+    }),
+
   unprofitable: viewerProcedure
     .meta({
       openapi: { method: "GET", path: "/clusters/{name}/unprofitable", summary: "List caches that earn nothing", tags },
@@ -129,9 +174,6 @@ export const cacheProcedures = {
         (situation) => {
           if (situation.clusterId !== from.clusterId)
             throw conflict("That query is in another cluster.", "Cache it there.");
-          if (situation.current && situation.current.wanted !== "removed") {
-            throw conflict("That query has a cache already.", "Remove this one instead.");
-          }
           // Cautions are not carried over: they were accepted for another statement.
           const shared = situation.setting.accounts.filter((account) => accounts.includes(account));
           const narrower =
@@ -145,7 +187,7 @@ export const cacheProcedures = {
             accept: input.accept,
             accounts: narrower ? shared : undefined,
           };
-          return { ...decideRequest(request, situation), expiresAt };
+          return { ...decideNew(request, situation), expiresAt };
         },
         { reason: `moved from query ${input.id}` },
       );

@@ -8,8 +8,9 @@ export function count(value: number): string {
   return Math.round(value).toLocaleString("en-US");
 }
 
-export function megabytes(bytes: number): string {
-  return `${Number((bytes / 2 ** 20).toPrecision(3))} MB`;
+export function size(bytes: number): string {
+  const [unit, name] = bytes < 2 ** 20 ? [2 ** 10, "kB"] : [2 ** 20, "MB"];
+  return `${Number((bytes / unit).toPrecision(3))} ${name}`;
 }
 
 export function cores(value: number): string {

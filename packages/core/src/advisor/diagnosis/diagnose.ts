@@ -2,7 +2,7 @@ import type { Finding } from "../../caches/cache.ts";
 import type { CacheTraits } from "../../caches/rule.ts";
 import { formatDuration } from "../../time/duration.ts";
 import { type CacheInspection, coveredMs, type Execution, type QuerySampling } from "../sample.ts";
-import { count, megabytes, percent, roughly } from "../words.ts";
+import { count, percent, roughly, size } from "../words.ts";
 import { countRepeats, type Repeats } from "./repeats.ts";
 import type { QueryText } from "./successor.ts";
 
@@ -128,22 +128,26 @@ const notStored: Check = ({ ailing, repeats, shareOf, rowsPerResult }) => {
   }
   const node = ailing.find(({ unstored, calls, hits }) => unstored >= (calls - hits) / 2);
   const limit = node?.inspection?.sizeLimit;
-  if (!node || !limit || !repeats || repeats.withinTtl < repeats.executions * TELLING) return [];
+  if (!node || !limit) return [];
+  if (!repeats) {
+    if (node.hits > 0) return [];
+    return finding(
+      `${node.name} has had no hit for it, and left ${count(node.unstored)} of the results that it looked up unstored. That happens to errors, to results with a warning, and to those over ${size(limit.bytes)}. Run it by hand and read SHOW WARNINGS.`,
+    );
+  }
+  if (repeats.withinTtl < repeats.executions * TELLING) return [];
   const rows = rowsPerResult === null ? "" : ` (${count(rowsPerResult)} rows each)`;
   return finding(
-    `${node.name} looks it up but does not store its results${rows}. They raise no warning or error, which leaves their size: the limit is ${megabytes(limit.bytes)}. Return fewer rows or columns. ${limit.fix}`,
+    `${node.name} looks it up but does not store its results${rows}. They raise no warning or error, which leaves their size: the limit is ${size(limit.bytes)}. Return fewer rows or columns. ${limit.fix}`,
   );
 };
 
-const memoryPressure: Check = ({ ailing, repeats }) => {
-  // A full cache is not why keys that never come back miss.
-  if (repeats && repeats.withinTtl < repeats.executions * 0.1) return [];
-  return ailing.flatMap(({ name, memory, evictions }) => {
+const memoryPressure: Check = ({ ailing }) =>
+  ailing.flatMap(({ name, memory, evictions }) => {
     if (!memory || memory.bytes < memory.limitBytes * FULL || evictions === 0) return [];
-    const message = `The cache on ${name} is full (${megabytes(memory.bytes)} against a limit of ${megabytes(memory.limitBytes)}) and has just evicted ${count(evictions)} entries. Raise its size on the node's page, or remove caches that earn nothing.`;
+    const message = `The cache on ${name} is full (${size(memory.bytes)} against a limit of ${size(memory.limitBytes)}) and has just evicted ${count(evictions)} entries. Raise its size on the node's page, or remove caches that earn nothing.`;
     return [{ code: "memory-pressure", message }];
   });
-};
 
 const keys: Check = ({ repeats, ttlMs, sampling, settled, shareOf }) => {
   if (!repeats || shareOf(({ cut }) => cut) > 0) return [];
@@ -179,9 +183,8 @@ function unexplained({ ailing, repeats, sampling }: Reading): Finding {
 /** Later groups explain misses by elimination, so they count only when the earlier ones find nothing. */
 const CHECKS: Check[][] = [
   [prepared, overridden, bypassed, restarted, otherAccounts],
-  [memoryPressure],
   [notStored],
-  [keys],
+  [memoryPressure, keys],
 ];
 
 /** Why a cache that is in place gets calls and yet hits seldom, or less than it did. */

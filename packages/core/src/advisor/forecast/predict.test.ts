@@ -1,0 +1,118 @@
+import { describe, expect, test } from "vitest";
+import { pointAt, suggestTtl } from "./curve.ts";
+import { predictCached, predictUncached } from "./predict.ts";
+
+function seeded(seed) {
+  let state = seed * 7919 + 12_345;
+  return () => {
+    state = (state * 16_807) % 2_147_483_647;
+    return state / 2_147_483_647;
+  };
+}
+
+const PER_SECOND = 40;
+const KEYS = {
+  uniform: (random) => [[0, Math.floor(random() * 300)]],
+  zipf: (random) => [[0, Math.floor((1 - random() * (1 - 100_000 ** -0.1)) ** -10)]],
+  unique: (random) => [[0, Math.floor(random() * 1e9)]],
+  bursts(random) {
+    const key = Math.floor(random() * 1e9);
+    return random() < 0.25 ? [0, 150, 400, 700].map((afterMs) => [afterMs, key]) : [];
+  },
+};
+
+function traffic(pattern, seconds, seed) {
+  const random = seeded(seed);
+  const calls = [];
+  for (let atMs = 0; atMs < seconds * 1000; atMs += (-Math.log(random()) * 1000) / PER_SECOND) {
+    for (const [afterMs, key] of KEYS[pattern](random)) calls.push({ atMs: atMs + afterMs, key, luck: random() });
+  }
+  return calls.sort((a, b) => a.atMs - b.atMs);
+}
+
+/** A cache written apart from the estimator's own replay. */
+function serve(calls, ttlMs, proxies, refreshAt = 1) {
+  const stored = new Map();
+  const warm = calls.filter(({ atMs }) => atMs > ttlMs).length;
+  const executions = [];
+  let hits = 0;
+  for (const call of calls) {
+    const name = `${call.key} ${Math.floor(call.luck * proxies)}`;
+    const ageMs = call.atMs - (stored.get(name) ?? -Infinity);
+    if (ageMs >= ttlMs * refreshAt) stored.set(name, call.atMs);
+    if (call.atMs <= ttlMs) continue;
+    if (ageMs < ttlMs) hits++;
+    if (ageMs >= ttlMs * refreshAt) executions.push(call);
+  }
+  return { hitRatio: hits / warm, passed: executions.length / warm, executions };
+}
+
+function observation(calls, spans, proxies, refreshAt = 1) {
+  const entries = new Map();
+  const seen = calls.filter(({ atMs }) => spans.some(({ fromMs, toMs }) => atMs >= fromMs && atMs <= toMs));
+  for (const { key } of seen) entries.set(key, entries.get(key) ?? entries.size);
+  return {
+    calls: seen.map(({ atMs, key }) => ({ atMs, entry: entries.get(key) })),
+    entries: entries.size,
+    spans,
+    shares: Array(proxies).fill(1 / proxies),
+    refreshAt,
+  };
+}
+
+const MINUTE = [{ fromMs: 0, toMs: 60_000 }];
+const LATER = Object.fromEntries(Object.keys(KEYS).map((pattern) => [pattern, traffic(pattern, 400, 2)]));
+
+function expectNear(curve, pattern, proxies, { refreshAt = 1, ttlsMs = [1000, 4000, 20_000, 60_000] } = {}) {
+  for (const ttlMs of ttlsMs) {
+    const truth = serve(LATER[pattern], ttlMs, proxies, refreshAt);
+    const { hitRatio, low, high, saved } = pointAt(curve, ttlMs);
+    expect(Math.abs(hitRatio - truth.hitRatio), `hits at ${ttlMs} ms`).toBeLessThan(0.05);
+    expect(Math.abs(saved - (1 - truth.passed)), `saving at ${ttlMs} ms`).toBeLessThan(0.05);
+    expect(low).toBeLessThanOrEqual(truth.hitRatio);
+    expect(high).toBeGreaterThanOrEqual(truth.hitRatio);
+  }
+}
+
+describe.each(Object.keys(KEYS))("a minute of %s keys", (pattern) => {
+  const calls = traffic(pattern, 60, 1);
+
+  test.each([1, 3])("forecasts the later hit ratio on %i proxies within 5 points", (proxies) => {
+    const { curve, burstyUpToMs } = predictUncached(observation(calls, MINUTE, proxies));
+    expectNear(curve, pattern, proxies);
+    expect(burstyUpToMs !== null).toBe(pattern === "bursts");
+  });
+
+  test("counts background refreshes as hits that save nothing", () => {
+    expectNear(predictUncached(observation(calls, MINUTE, 1, 0.5)).curve, pattern, 1, { refreshAt: 0.5 });
+  });
+});
+
+describe.each(["uniform", "zipf"])("%s keys", (pattern) => {
+  test("are forecast from a sample that is mostly gaps", () => {
+    const spans = Array.from({ length: 60 }, (_, n) => ({ fromMs: n * 5000, toMs: n * 5000 + 800 }));
+    expectNear(predictUncached(observation(traffic(pattern, 300, 1), spans, 1)).curve, pattern, 1);
+  });
+
+  test.each([1, 3])("cached for 5 s on %i proxies are forecast for other TTLs from their misses", (proxies) => {
+    const { executions, passed } = serve(traffic(pattern, 100, 1), 5000, proxies);
+    const seen = observation(executions, [{ fromMs: 10_000, toMs: 100_000 }], proxies);
+    expectNear(predictCached(seen, { ttlMs: 5000, refreshMs: 5000, passed }).curve, pattern, proxies);
+  });
+});
+
+describe("the suggested TTL", () => {
+  const curveOf = (pattern) => predictUncached(observation(traffic(pattern, 60, 1), MINUTE, 1)).curve;
+
+  test("is short where a longer one adds little", () => {
+    expect(suggestTtl(curveOf("bursts"), 60_000).ttlMs).toBe(1000);
+  });
+
+  test("never exceeds the staleness limit", () => {
+    expect(suggestTtl(curveOf("uniform"), 8500).ttlMs).toBeLessThanOrEqual(8500);
+  });
+
+  test("is absent for keys that never repeat", () => {
+    expect(suggestTtl(curveOf("unique"), 60_000)).toBeNull();
+  });
+});

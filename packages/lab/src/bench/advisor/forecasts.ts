@@ -1,0 +1,124 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { type CurvePoint, pointAt } from "@cachedeck/core/advisor/forecast/curve";
+import { findAdvice } from "@cachedeck/db/advisor/stored";
+import { setCache } from "@cachedeck/db/caches/change";
+import { connectTo } from "../../servers/client.ts";
+import { Random } from "../../shop/random.ts";
+import { describeEngines } from "../servers.ts";
+import { type KeyCall, PATTERNS } from "./patterns.ts";
+import { BENCH, type Cluster, type Rig } from "./rig.ts";
+
+const TTLS_MS = [1000, 5000, 20_000, 60_000];
+/** Since the traffic began: the first forecast, the one after three of the longest TTL, and the measurement. */
+const AT_MS = { early: 60_000, late: 180_000, measure: 250_000, end: 370_000 };
+const TICK_MS = 20;
+
+/** Each pattern runs once for each TTL, as a query of its own. */
+const CASES = Object.entries(PATTERNS).flatMap(([pattern, traits]) =>
+  TTLS_MS.map((ttlMs) => ({ ...traits, pattern, ttlMs, name: `${pattern}_for_${ttlMs}_ms` })),
+);
+
+export interface Trial {
+  proxies: number;
+  pattern: string;
+  tuned: boolean;
+  bursty: boolean;
+  ttlMs: number;
+  measured: number;
+  early: CurvePoint | undefined;
+  late: CurvePoint | undefined;
+  /** For this TTL, from the same pattern while it was cached for 5 s. */
+  fromCached: CurvePoint | undefined;
+}
+
+export interface ForecastRun {
+  engines: Record<string, string>;
+  trials: Trial[];
+  samplingCpuPct: number;
+}
+
+async function sendTraffic(
+  { proxies }: Cluster,
+  calls: (KeyCall & { name: string })[],
+  random: Random,
+  startedAtMs: number,
+): Promise<void> {
+  const lanes = await Promise.all(
+    proxies.map((proxy) => Promise.all([connectTo(proxy.urlFor("storefront")), connectTo(proxy.urlFor("backoffice"))])),
+  );
+  const answers: Promise<unknown>[] = [];
+  for (const { atMs, key, account, name } of calls.sort((a, b) => a.atMs - b.atMs)) {
+    while (Date.now() < startedAtMs + atMs) await sleep(TICK_MS);
+    answers.push(
+      random
+        .pick(lanes)
+        [account].query(`SELECT id AS ${name} FROM items WHERE id = ${key}`)
+        .then(() => {}),
+    );
+  }
+  await Promise.all(answers);
+  for (const connection of lanes.flat()) connection.destroy();
+}
+
+/** By the proxies' own tables, not by Cachedeck's figures. */
+async function readCounts({ proxies }: Cluster): Promise<(name: string) => { calls: number; hits: number }> {
+  const sql = "SELECT digest_text, hostgroup, count_star FROM stats_mysql_query_digest";
+  const rows = (await Promise.all(proxies.map((proxy) => proxy.admin<Record<string, string>>(sql)))).flat();
+  const sum = (list: typeof rows): number => list.reduce((total, row) => total + Number(row.count_star), 0);
+  return (name) => {
+    const own = rows.filter((row) => row.digest_text?.includes(` ${name} `));
+    return { calls: sum(own), hits: sum(own.filter((row) => Number(row.hostgroup) === -1)) };
+  };
+}
+
+async function readSamplingCpuMs({ mysql }: Cluster): Promise<number> {
+  const [row] = await mysql.query<{ ms: string }>(`
+    SELECT SUM(SUM_CPU_TIME) / 1e9 AS ms FROM performance_schema.events_statements_summary_by_digest
+    WHERE SCHEMA_NAME = 'performance_schema' AND DIGEST_TEXT REGEXP 'THREAD_ID|table_io_waits'`);
+  return Number(row?.ms);
+}
+
+export async function measureForecasts(rig: Rig, proxies: number, seed: number): Promise<ForecastRun> {
+  const { store } = rig;
+  const cluster = await rig.addCluster(`${proxies} proxies`, proxies);
+  await cluster.mysql.query("CREATE TABLE items (id INT PRIMARY KEY) SELECT 1 id");
+  const random = new Random(seed * 10 + proxies);
+  const calls = CASES.flatMap((each) => each.calls(random, AT_MS.end).map((call) => ({ ...call, name: each.name })));
+  const startedAtMs = Date.now() + 3000;
+  const until = (atMs: number): Promise<void> => sleep(startedAtMs + atMs - Date.now());
+  const traffic = sendTraffic(cluster, calls, random, startedAtMs);
+
+  await until(AT_MS.early);
+  const queries = await store.prisma.query.findMany({ where: { clusterId: cluster.id, proxied: true } });
+  const idOf = (name: string): number => queries.find(({ text }) => text.includes(` ${name} `))?.id ?? 0;
+  async function readForecasts(): Promise<(name: string, ttlMs: number) => CurvePoint | undefined> {
+    const advice = await findAdvice(store.prisma, { clusterId: cluster.id });
+    return (name, ttlMs) => {
+      const curve = advice.get(idOf(name))?.forecast?.curve;
+      return curve ? pointAt(curve, ttlMs) : undefined;
+    };
+  }
+  const early = await readForecasts();
+  await until(AT_MS.late);
+  const late = await readForecasts();
+  const samplingCpuPct = (100 * (await readSamplingCpuMs(cluster))) / AT_MS.late;
+  for (const { name, ttlMs } of CASES.toReversed()) await setCache(store, BENCH, idOf(name), { ttlMs });
+
+  await until(AT_MS.measure);
+  const before = await readCounts(cluster);
+  await until(AT_MS.end);
+  const [after, cached] = await Promise.all([readCounts(cluster), readForecasts(), traffic]);
+  const trials = CASES.map(({ name, pattern, tuned, bursty, ttlMs }) => ({
+    proxies,
+    pattern,
+    tuned,
+    bursty,
+    ttlMs,
+    measured: (after(name).hits - before(name).hits) / (after(name).calls - before(name).calls),
+    early: early(name, ttlMs),
+    late: late(name, ttlMs),
+    fromCached: cached(`${pattern}_for_5000_ms`, ttlMs),
+  }));
+  const [proxy] = cluster.proxies;
+  return { engines: proxy ? await describeEngines(cluster.mysql, proxy) : {}, trials, samplingCpuPct };
+}
