@@ -33,6 +33,7 @@ const TASKS: (Screen & { role: Role })[] = [
   { path: "/fleet/connect", label: "Connect a node or cluster", Icon: Plus, role: "admin" },
   { path: "/queries", label: "Create a cache", Icon: Zap, role: "operator" },
   { path: "/caches", label: "Pause or resume all caches", Icon: Pause, role: "operator" },
+  { path: "/settings/advisor", label: "Set up the advisor and autopilot", Icon: Zap, role: "admin" },
   { path: "/settings/people", label: "Invite someone or change a role", Icon: UserPlus, role: "admin" },
   { path: "/settings/tokens", label: "Create an API token", Icon: KeyRound, role: "viewer" },
   { path: "/settings/mail", label: "Set up mail", Icon: Mail, role: "admin" },

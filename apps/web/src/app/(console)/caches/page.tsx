@@ -9,6 +9,7 @@ import { AcceptedRisks } from "./accepted-risks.tsx";
 import { ForeignCaches } from "./foreign.tsx";
 import { OurCaches } from "./ours.tsx";
 import { CacheTotals } from "./totals.tsx";
+import { UnprofitableCaches } from "./unprofitable.tsx";
 
 export const metadata = { title: "Caches" };
 
@@ -28,6 +29,7 @@ export default async function CachesPage({ searchParams }: { searchParams: Searc
         <ClusterScreen>
           <CacheTotals />
           <OurCaches />
+          <UnprofitableCaches />
           <ForeignCaches />
           <AcceptedRisks />
         </ClusterScreen>

@@ -1,0 +1,67 @@
+"use client";
+import { formatDuration } from "@cachedeck/core/time/duration";
+import dynamic from "next/dynamic";
+import { type ReactNode, useCallback, useState } from "react";
+import { buildOption, MARGIN, type Series } from "#ui/chart/option.ts";
+import type { Format } from "#ui/format.ts";
+
+const Plot = dynamic(async () => (await import("#ui/chart/plot.tsx")).Plot, { ssr: false });
+
+const TICKS_MS = [1000, 5000, 30_000, 300_000];
+
+interface CurveChartProps {
+  title: string;
+  /** The figure at the chosen TTL. */
+  summary: ReactNode;
+  /** The TTLs in order, evenly spaced, and one value for each in every line. */
+  ttlsMs: number[];
+  lines: (Omit<Series, "points"> & { values: (number | null)[] })[];
+  chosen: number;
+  /** TTLs past this one are shaded. */
+  limitMs: number;
+  format: Format;
+  max?: number;
+  height: number;
+}
+
+/** A figure against TTL. Its steps are those of the slider below it. */
+export function CurveChart(props: CurveChartProps): ReactNode {
+  const { title, summary, ttlsMs, lines, chosen, limitMs, format, max, height } = props;
+  const [width, setWidth] = useState(0);
+  const measure = useCallback((element: HTMLDivElement) => {
+    const observer = new ResizeObserver(() => setWidth(element.clientWidth));
+    observer.observe(element);
+    return () => observer.disconnect();
+  }, []);
+  const last = ttlsMs.length - 1;
+  const option = buildOption(
+    lines.map((line) => ({ ...line, points: line.values.map((value, step) => [step, value]) })),
+    {
+      from: 0,
+      to: last,
+      ticks: TICKS_MS.map((ms) => ttlsMs.indexOf(ms)),
+      formatTick: (step) => formatDuration(ttlsMs[step] ?? 0),
+      format,
+      max,
+    },
+  );
+  const at = (step: number): string => `${(100 * step) / last}%`;
+  return (
+    <figure>
+      <figcaption className="flex items-baseline justify-between gap-3">
+        <span className="text-faint">{title}</span>
+        <span>{summary}</span>
+      </figcaption>
+      <div ref={measure} className="relative -ml-3" style={{ height }}>
+        <div aria-hidden="true" className="absolute" style={MARGIN}>
+          <div
+            className="absolute inset-y-0 right-0 bg-hover"
+            style={{ left: at(ttlsMs.findLastIndex((ms) => ms <= limitMs)) }}
+          />
+          <div className="absolute inset-y-0 w-px bg-accent" style={{ left: at(chosen) }} />
+        </div>
+        {width > 0 && <Plot option={option} width={width} height={height} />}
+      </div>
+    </figure>
+  );
+}
