@@ -80,8 +80,7 @@ describe("the policy", () => {
   test("only admins give an address for the server to connect to", () => {
     const connecting = operations.filter(({ fields }) => /"(\w*[uU]rl|host|issuer)":{/.test(JSON.stringify(fields)));
     expect(names(connecting)).toContain("access.oidc.set");
-    // A run only records the name of the machine that it was measured on.
-    expect(names(connecting.filter(({ role }) => role !== "admin"))).toEqual(["runs.create"]);
+    expect(names(connecting.filter(({ role }) => role !== "admin"))).toEqual([]);
   });
 
   test("only admins reach people, invitations and single sign-on", () => {
