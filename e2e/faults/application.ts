@@ -1,0 +1,45 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { connectTo } from "@cachedeck/lab/servers/client";
+
+const PAUSE_MS = 50;
+
+/** One connection of an application, which reads `table` steadily, reconnects, and keeps its own tally. */
+export function startApplication(url: string, table: string, prepared: boolean) {
+  const tally = { sent: 0, answered: 0, errors: [] as string[] };
+  let excused = false;
+  let running = true;
+
+  const done = (async () => {
+    let session: Awaited<ReturnType<typeof connectTo>> | undefined;
+    while (running) {
+      try {
+        session ??= await connectTo(url);
+        tally.sent += 1;
+        const [rows] = prepared
+          ? await session.execute(`SELECT v FROM ${table} WHERE id = ?`, [1])
+          : await session.query(`SELECT v FROM ${table} WHERE id = 1`);
+        if (rows[0]?.v !== 42) throw new Error(`Wrong answer: ${JSON.stringify(rows)}`);
+        tally.answered += 1;
+      } catch (error) {
+        if (!excused || error.message.startsWith("Wrong")) tally.errors.push(`${table}: ${error.message}`);
+        session?.destroy();
+        session = undefined;
+      }
+      await sleep(PAUSE_MS);
+    }
+    await session?.end();
+  })();
+
+  return {
+    table,
+    tally,
+    /** Errors are expected while the test itself has broken the data path. */
+    excuse(now: boolean) {
+      excused = now;
+    },
+    async stop() {
+      running = false;
+      await done;
+    },
+  };
+}
