@@ -28,7 +28,7 @@ type Subject = Awaited<ReturnType<typeof findQueries>>[number];
 const MAX_QUERIES = 300;
 /** A pass over them is followed by a rest this many times as long, within these bounds. */
 const REST_FACTOR = 30;
-const MAX_REST_MS = 60_000;
+const MAX_REST_MS = 120_000;
 const MIN_REST_POLLS = 1.5;
 /** The share of a proxy's traffic count that one round keeps. */
 const TRAFFIC_MEMORY = 0.95;

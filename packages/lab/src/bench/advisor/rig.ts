@@ -31,7 +31,9 @@ export async function startRig(): Promise<Rig> {
   const postgres = stack.use(await startScratchPostgres());
   await migrate(postgres.url);
   const secret = randomBytes(24).toString("hex");
-  const store = stack.adopt(await openStore({ databaseUrl: postgres.url, secret }), (each) => each.close());
+  const store = stack.adopt(await openStore({ databaseUrl: postgres.url, secret, onError: () => {} }), (each) =>
+    each.close(),
+  );
   const control = await startChild(process.execPath, [CONTROL_MAIN], {
     cwd: import.meta.dirname,
     env: { NODE_ENV: "production", PATH: process.env.PATH, DATABASE_URL: postgres.url, CACHEDECK_SECRET: secret },
