@@ -7,7 +7,7 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { runCachedeck, spawnCachedeck, startCachedeck } from "./testing/product.ts";
 
 const ROOT = join(import.meta.dirname, "../../..");
-const ORDINARY_USER = 54_321;
+const ORDINARY_USER = 65_534;
 /** `npm run test:install` sets this. The other cases build again, or download the demo's servers again. */
 const EVERY_CASE = process.env.TEST_EVERY_INSTALL === "1";
 

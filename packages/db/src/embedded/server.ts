@@ -120,6 +120,9 @@ async function initialise(folder: string, programs: string): Promise<void> {
     ...ACCOUNT,
     cwd: staging,
     env: { ...ENVIRONMENT, PASSWORD: password },
+  }).catch(({ stderr, message }) => {
+    const remedy = "It needs a user that the system knows by name, and free disk space. Or set DATABASE_URL.";
+    throw new Error(`The embedded PostgreSQL could not be set up. ${(stderr || message).trim()}\n${remedy}`);
   });
   renameSync(staging, join(folder, "data"));
 }
