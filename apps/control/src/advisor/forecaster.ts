@@ -14,6 +14,7 @@ import { targetsOf } from "@cachedeck/core/fleet/topology";
 import { costUsOf } from "@cachedeck/core/history/figures";
 import type { QueryCounts } from "@cachedeck/core/history/sample";
 import { analyseStatement } from "@cachedeck/core/safety/statement";
+import { verdictOf } from "@cachedeck/core/safety/verdict";
 import { findAdvice, saveAdvice, saveForecasts } from "@cachedeck/db/advisor/stored";
 import { readTraffic, type Traffic } from "@cachedeck/db/advisor/traffic";
 import { findQueries } from "@cachedeck/db/caches/stored";
@@ -154,6 +155,7 @@ export class Forecaster {
             counts,
             periodMs,
             cache: cache && lifetimeOf(cache.ttlMs, cache.refreshMs, profile.traits),
+            accounts: profile.traits.sharesAcrossAccounts ? null : (cache?.accounts ?? oneClickAccounts(query)),
             prepared: pass.preparedOn.includes(engine),
             product: profile.product,
             traits: profile.traits,
@@ -181,6 +183,11 @@ interface Pass {
   entryTraits: ReadonlyMap<EngineName, EntryTraits | null>;
   /** The engines that have seen the query prepared. */
   preparedOn: readonly string[];
+}
+
+function oneClickAccounts({ options: [option] }: Subject): string[] {
+  const covered = option?.variants.filter(({ reasons }) => verdictOf(reasons) === option.verdict) ?? [];
+  return covered.flatMap(({ account }) => account ?? []);
 }
 
 /** While nothing misses, the last measured cost stands. */

@@ -42,6 +42,8 @@ export interface Subject extends EntryTraits {
   periodMs: number;
   /** The cache of ours that is in place for it. */
   cache: Lifetime | null;
+  /** The accounts that the cache covers, or would. `null` for all. */
+  accounts: readonly string[] | null;
   prepared: boolean;
   product: string;
   traits: CacheTraits;
@@ -129,9 +131,15 @@ export function outlookOf(subject: Subject): Outlook {
     );
   }
 
-  const eligible = executions.filter(({ inTransaction }) => traits.cachesInTransactions || !inTransaction);
+  const eligible = executions.filter(
+    ({ inTransaction, account }) =>
+      (traits.cachesInTransactions || !inTransaction) &&
+      (account === null || (subject.accounts?.includes(account) ?? true)),
+  );
   if (eligible.length === 0)
-    return blind(`It runs only inside transactions, which ${subject.product} passes to the database.`);
+    return blind(
+      `All its sampled calls are in transactions that ${subject.product} passes on, or from accounts that are left out.`,
+    );
   const observation = observe(eligible, spans, { ...subject, cache });
   const neverCached =
     1 - (eligible.length / executions.length) * (subject.prepared && !traits.cachesPrepared ? seen : 1);
@@ -146,7 +154,8 @@ export function outlookOf(subject: Subject): Outlook {
       `Its keys come in bursts: TTLs up to ${formatDuration(burstyUpToMs)} are replayed, and longer ones have a wide range until three of them have been sampled.`,
     spans.length > 1 && "The sample has gaps, which can hide bursts.",
     eligible.some(({ failed, warned }) => failed || warned) && "Some executions failed or raised a warning.",
-    lost >= 0.01 && `${percent(lost)} of its calls are prepared or in transactions, and cannot hit.`,
+    lost >= 0.01 &&
+      `${percent(lost)} of its calls cannot hit: they are prepared, in transactions, or from accounts that are left out.`,
   ];
   return {
     curve: curve.map(({ ttlMs, hitRatio, low, high, saved }) => ({

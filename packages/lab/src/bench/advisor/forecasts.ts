@@ -3,6 +3,8 @@ import { type CurvePoint, pointAt } from "@cachedeck/core/advisor/forecast/curve
 import { findAdvice } from "@cachedeck/db/advisor/stored";
 import { setCache } from "@cachedeck/db/caches/change";
 import { connectTo } from "../../servers/client.ts";
+import type { MysqlServer } from "../../servers/mysql.ts";
+import type { ProxysqlServer } from "../../servers/proxysql.ts";
 import { Random } from "../../shop/random.ts";
 import { describeEngines } from "../servers.ts";
 import { type KeyCall, PATTERNS } from "./patterns.ts";
@@ -14,7 +16,7 @@ const AT_MS = { early: 60_000, late: 180_000, measure: 250_000, end: 370_000 };
 const TICK_MS = 20;
 
 /** Each pattern runs once for each TTL, as a query of its own. */
-const CASES = Object.entries(PATTERNS).flatMap(([pattern, traits]) =>
+export const CASES = Object.entries(PATTERNS).flatMap(([pattern, traits]) =>
   TTLS_MS.map((ttlMs) => ({ ...traits, pattern, ttlMs, name: `${pattern}_for_${ttlMs}_ms` })),
 );
 
@@ -37,8 +39,12 @@ export interface ForecastRun {
   samplingCpuPct: number;
 }
 
-async function sendTraffic(
-  { proxies }: Cluster,
+export async function createItems(mysql: MysqlServer): Promise<void> {
+  await mysql.query("CREATE TABLE items (id INT PRIMARY KEY) SELECT 1 id");
+}
+
+export async function sendTraffic(
+  proxies: Pick<ProxysqlServer, "urlFor">[],
   calls: (KeyCall & { name: string })[],
   random: Random,
   startedAtMs: number,
@@ -81,12 +87,12 @@ async function readSamplingCpuMs({ mysql }: Cluster): Promise<number> {
 export async function measureForecasts(rig: Rig, proxies: number, seed: number): Promise<ForecastRun> {
   const { store } = rig;
   const cluster = await rig.addCluster(`${proxies} proxies`, proxies);
-  await cluster.mysql.query("CREATE TABLE items (id INT PRIMARY KEY) SELECT 1 id");
+  await createItems(cluster.mysql);
   const random = new Random(seed * 10 + proxies);
   const calls = CASES.flatMap((each) => each.calls(random, AT_MS.end).map((call) => ({ ...call, name: each.name })));
   const startedAtMs = Date.now() + 3000;
   const until = (atMs: number): Promise<void> => sleep(startedAtMs + atMs - Date.now());
-  const traffic = sendTraffic(cluster, calls, random, startedAtMs);
+  const traffic = sendTraffic(cluster.proxies, calls, random, startedAtMs);
 
   await until(AT_MS.early);
   const queries = await store.prisma.query.findMany({ where: { clusterId: cluster.id, proxied: true } });

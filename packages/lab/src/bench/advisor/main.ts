@@ -3,6 +3,7 @@ import { parseArgs } from "node:util";
 import { rounded } from "../measurement.ts";
 import { measureForecasts, type Trial } from "./forecasts.ts";
 import { measureRanking } from "./ranking.ts";
+import { measureReadyset } from "./readyset.ts";
 import { startRig } from "./rig.ts";
 
 const STAGES = ["early", "late", "fromCached"] as const;
@@ -25,10 +26,11 @@ function summarise(trials: readonly Trial[], stage: (typeof STAGES)[number]): Re
 const { values } = parseArgs({ options: { seed: { type: "string", default: "1" } } });
 const seed = Number(values.seed);
 await using rig = await startRig();
-const [one, three, ranking] = await Promise.all([
+const [one, three, ranking, readyset] = await Promise.all([
   measureForecasts(rig, 1, seed),
   measureForecasts(rig, 3, seed),
   measureRanking(rig, seed),
+  measureReadyset(rig, seed).catch((error: unknown) => ({ failed: String(error) })),
 ]);
 
 const trials = [...one.trials, ...three.trials];
@@ -50,6 +52,7 @@ console.table(
     STAGES.flatMap((stage) => [...groups].map(([name, group]) => [`${stage}: ${name}`, summarise(group, stage)])),
   ),
 );
+console.table(readyset);
 console.log(`Sampling used ${rounded(one.samplingCpuPct)}% and ${rounded(three.samplingCpuPct)}% of a backend core.`);
 console.log(`The advisor's top 5 were forecast to free ${ranking.forecastCores} cores.`);
 console.table(ranking.rows);

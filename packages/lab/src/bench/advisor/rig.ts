@@ -7,6 +7,7 @@ import { migrate } from "@cachedeck/db/migrate";
 import { openStore, type Store } from "@cachedeck/db/store";
 import { type MysqlServer, startMysql } from "../../servers/mysql.ts";
 import { type ProxysqlServer, startProxysql } from "../../servers/proxysql.ts";
+import { type ReadysetServer, startReadyset } from "../../servers/readyset.ts";
 import { startChild } from "../../system/child.ts";
 import { waitFor } from "../../system/wait.ts";
 
@@ -19,11 +20,16 @@ export interface Cluster {
   proxies: ProxysqlServer[];
 }
 
+interface ReadysetCluster extends Omit<Cluster, "proxies"> {
+  readyset: ReadysetServer;
+}
+
 /** The control service from source, at its default poll interval, on a scratch store. */
 export interface Rig extends AsyncDisposable {
   store: Store;
   /** Resolves once every node has been polled. */
   addCluster(name: string, proxies: number): Promise<Cluster>;
+  addReadysetCluster(name: string): Promise<ReadysetCluster>;
 }
 
 export async function startRig(): Promise<Rig> {
@@ -43,7 +49,7 @@ export async function startRig(): Promise<Rig> {
   const running = stack.move();
 
   function nodeOf(name: string, engine: EngineName, url: string): NodeRow {
-    const { hostname, port, username, password } = new URL(url);
+    const { hostname, port, username, password, pathname } = new URL(url);
     const sealedPassword = store.secrets.seal(decodeURIComponent(password));
     return {
       name,
@@ -51,9 +57,19 @@ export async function startRig(): Promise<Rig> {
       host: hostname,
       port: Number(port),
       user: username,
+      schema: pathname.slice(1) || null,
       sealedPassword,
       tls: { mode: "preferred" },
     };
+  }
+
+  async function register(name: string, mysql: MysqlServer, proxies: NodeRow[]): Promise<number> {
+    const nodes = [nodeOf("mysql", "mysql", mysql.monitorUrl), ...proxies];
+    const { id } = await store.prisma.cluster.create({ data: { name, nodes: { create: nodes } } });
+    await store.signals.send({ topic: "wanted", clusterId: id });
+    const polled = (): Promise<number> => store.prisma.nodeBaseline.count({ where: { node: { clusterId: id } } });
+    await waitFor(`the first polls of ${name}`, async () => (await polled()) === nodes.length);
+    return id;
   }
 
   return {
@@ -63,15 +79,13 @@ export async function startRig(): Promise<Rig> {
       const proxies: ProxysqlServer[] = [];
       while (proxies.length < size)
         proxies.push(running.adopt(await startProxysql({ backends: [mysql] }), (each) => each.stop()));
-      const nodes = [
-        nodeOf("mysql", "mysql", mysql.monitorUrl),
-        ...proxies.map(({ adminUrl }, index) => nodeOf(`proxysql-${index + 1}`, "proxysql", adminUrl)),
-      ];
-      const { id } = await store.prisma.cluster.create({ data: { name, nodes: { create: nodes } } });
-      await store.signals.send({ topic: "wanted", clusterId: id });
-      const polled = (): Promise<number> => store.prisma.nodeBaseline.count({ where: { node: { clusterId: id } } });
-      await waitFor(`the first polls of ${name}`, async () => ((await polled()) === nodes.length ? true : undefined));
-      return { id, mysql, proxies };
+      const nodes = proxies.map(({ adminUrl }, index) => nodeOf(`proxysql-${index + 1}`, "proxysql", adminUrl));
+      return { id: await register(name, mysql, nodes), mysql, proxies };
+    },
+    async addReadysetCluster(name: string): Promise<ReadysetCluster> {
+      const mysql = running.adopt(await startMysql(), (each) => each.stop());
+      const readyset = running.adopt(await startReadyset({ backend: mysql }), (each) => each.stop());
+      return { id: await register(name, mysql, [nodeOf("readyset", "readyset", readyset.url)]), mysql, readyset };
     },
     [Symbol.asyncDispose]: () => running.disposeAsync(),
   };
@@ -83,6 +97,7 @@ interface NodeRow {
   host: string;
   port: number;
   user: string;
+  schema: string | null;
   sealedPassword: string;
   tls: { mode: string };
 }

@@ -98,7 +98,9 @@ export function BestNext(): ReactNode {
   // Once a box has been ticked or cleared the choice is the person's, and a new ranking does not add to it.
   const [chosenIds, setChosenIds] = useState<number[] | null>(null);
   const ranking = useQuery(trpc.advisor.opportunities.queryOptions({ name: cluster.name, limit: MANY }));
-  const all = ranking.data?.items ?? [];
+  // Under the pointer the rows hold still, so that a click creates the caches that were read.
+  const [held, setHeld] = useState<Item[] | null>(null);
+  const all = held ?? ranking.data?.items ?? [];
   const items = all.filter(({ id }, place) => place < shown || chosenIds?.includes(id));
   const chosen = chosenIds ? items.filter(({ id }) => chosenIds.includes(id)) : items.slice(0, FEW);
   const create = useMutation(
@@ -118,6 +120,7 @@ export function BestNext(): ReactNode {
             made.map(({ changeId }) => changeId),
           );
         setChosenIds(null);
+        setHeld(null);
       },
     }),
   );
@@ -150,22 +153,24 @@ export function BestNext(): ReactNode {
     </>
   );
   return (
-    <Section
-      title="Best next caches"
-      description={ranking.data && items.length > 0 && headline(chosen, ranking.data)}
-      actions={actions}
-    >
-      <Loaded query={ranking}>
-        {({ why }) =>
-          why ? (
-            <Empty icon={Sparkles} title="Nothing to suggest">
-              {why}
-            </Empty>
-          ) : (
-            <Rows items={items} chosen={chosen} onChoose={enabled ? choose : null} />
-          )
-        }
-      </Loaded>
-    </Section>
+    <div onPointerEnter={() => setHeld(all.length > 0 ? all : null)} onPointerLeave={() => setHeld(null)}>
+      <Section
+        title="Best next caches"
+        description={ranking.data && items.length > 0 && headline(chosen, ranking.data)}
+        actions={actions}
+      >
+        <Loaded query={ranking}>
+          {({ why }) =>
+            why ? (
+              <Empty icon={Sparkles} title="Nothing to suggest">
+                {why}
+              </Empty>
+            ) : (
+              <Rows items={items} chosen={chosen} onChoose={enabled ? choose : null} />
+            )
+          }
+        </Loaded>
+      </Section>
+    </div>
   );
 }
