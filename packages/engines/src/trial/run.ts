@@ -133,6 +133,11 @@ export class Trial {
     result.warm = phaseOf(warm.elapsedMs, spent(middle, await meter.read((middle.selects ?? 0) + runs)));
     if (runs < repeats) result.notes.push(`The time limit left room for ${runs} of ${repeats} warm runs.`);
 
+    // Only the count: a warning's text can quote a row.
+    if (Number((await session.queryArrays("SHOW COUNT(*) WARNINGS"))[0]?.[0]) > 0) {
+      result.notes.push("The statement gave warnings, as it does when a value is of the wrong type.");
+    }
+
     // Last, because planning reads pages too.
     await session.query(`EXPLAIN ${statement}`).then(
       (rows) => {
@@ -149,6 +154,12 @@ export class Trial {
   async #throughProxy(proxy: NonNullable<TrialPlan["proxy"]>, rerun: () => Promise<Cell[][]>): Promise<void> {
     const { statement, repeats, timeLimitMs } = this.#plan;
     const { result } = this;
+    // A miss takes as long as a warm run, and one more run must be left for comparing the rows.
+    const hasTime = (): boolean => performance.now() + 3 * (result.warm?.p50Ms ?? 0) < this.#endMs;
+    if (!hasTime()) {
+      result.notes.push("The time limit left no room for the cached case.");
+      return;
+    }
     const client = await this.#open(proxy.client);
     const openAdmin = (): Promise<Session> => this.#open(proxy.own);
     const path = await proxy.engine.open({ statement, timeLimitMs, user: proxy.client.user, client, openAdmin });
@@ -160,6 +171,7 @@ export class Trial {
     for (let fill = 0; fill < MAX_FILLS && before === 0; fill++) {
       await run(1, 0);
       before = await path.hits(1);
+      if (!hasTime()) break;
     }
     if (before === 0) {
       result.notes.push(

@@ -18,7 +18,7 @@ const LINE_FIGURES = [
 ] as const;
 const BAR_FIGURES = ["elapsedS", "qps", "p95Ms", "cpuMsPerQuery", "ipc", "pagesReadPerQuery"] as const;
 const LOOKS = (["line", "dashed"] as const).flatMap((style) =>
-  (["accent", "cache", "database", "neutral"] as const).map((color) => ({ style, color })),
+  (["accent", "cache", "neutral", "database"] as const).map((color) => ({ style, color })),
 );
 const TICKS = 5;
 /** The clock's own ticks are too far apart for a run this short. */
@@ -101,7 +101,7 @@ export function RunCharts({ runs }: { runs: RunDetail[] }): ReactNode {
         <p className="text-xs text-faint">A line chart draws its first {LOOKS.length} series.</p>
       )}
       {bars.length > 0 && (
-        <div className="card grid gap-x-10 gap-y-5 px-4 py-3 md:grid-cols-2">
+        <div className="card grid gap-x-10 gap-y-5 px-4 py-3 md:grid-cols-[repeat(auto-fit,minmax(22rem,1fr))]">
           {bars.map((name) => (
             <BarChart
               key={name}

@@ -17,6 +17,9 @@ import { formatOf } from "./figures.ts";
 
 type Runs = RunComparison["runs"];
 
+/** The names stay in view while many runs scroll past them. */
+const PINNED = "sticky left-0 z-10 bg-surface";
+
 function knownFigures(runs: Runs): RunFigure[] {
   return RUN_FIGURE_NAMES.filter((name) => runs.some(({ figures }) => figures[name] !== null));
 }
@@ -31,7 +34,7 @@ function FigureTable({ runs, onRebase }: { runs: Runs; onRebase: (id: number) =>
     <Table label="Figures">
       <thead>
         <tr>
-          <Th>Figure</Th>
+          <Th className={PINNED}>Figure</Th>
           {runs.map(({ id, name }, at) => (
             <Th key={id} numeric className={at > 0 ? "pr-17" : undefined}>
               {at === 0 ? (
@@ -53,7 +56,7 @@ function FigureTable({ runs, onRebase }: { runs: Runs; onRebase: (id: number) =>
       <tbody>
         {knownFigures(runs).map((name) => (
           <tr key={name}>
-            <Td className="whitespace-nowrap text-muted">{RUN_FIGURES[name].title}</Td>
+            <Td className={`${PINNED} text-muted sm:whitespace-nowrap`}>{RUN_FIGURES[name].title}</Td>
             {runs.map(({ id, figures, notes, ratios }, at) => (
               <Td key={id} numeric className={at > 0 ? "pr-2" : undefined}>
                 <Figure value={figures[name]} format={formatOf(name)} note={notes[name]} />

@@ -21,13 +21,13 @@ export type Trial = Outputs["trials"]["get"];
 
 export const formatTimes: Format = (times) => (typeof times === "number" ? `${formatNumber(times)}×` : DASH);
 
-const ROWS: { name: keyof Phase; title: string; format: Format; charted?: boolean }[] = [
+const ROWS: { name: keyof Phase; title: string; format: Format }[] = [
   { name: "runs", title: "Runs", format: formatCount },
-  { name: "p50Ms", title: "Elapsed, p50", format: formatMs, charted: true },
+  { name: "p50Ms", title: "Elapsed, p50", format: formatMs },
   { name: "p95Ms", title: "Elapsed, p95", format: formatMs },
-  { name: "cpuMs", title: "Server CPU", format: formatMs, charted: true },
-  { name: "rowsExamined", title: "Rows examined", format: formatNumber, charted: true },
-  { name: "pagesRead", title: "Pages from disk", format: formatNumber, charted: true },
+  { name: "cpuMs", title: "Server CPU", format: formatMs },
+  { name: "rowsExamined", title: "Rows examined", format: formatNumber },
+  { name: "pagesRead", title: "Pages from disk", format: formatNumber },
 ];
 
 const MATCHES: Record<NonNullable<TrialResult["match"]>, { tone: Tone; text: string }> = {
@@ -42,6 +42,8 @@ function Measurements({ result, speedUp }: { result: TrialResult; speedUp: Trial
     { label: "Warm", phase: result.warm, faster: speedUp.warm, color: "database" },
     { label: "Cached", phase: result.cached, faster: null, color: "cache" },
   ] as const;
+  const charted = ["p50Ms", "cpuMs", result.first?.pagesRead ? "pagesRead" : "rowsExamined"];
+  const charts = ROWS.filter(({ name }) => charted.includes(name) && phases.some(({ phase }) => phase?.[name]));
   return (
     <div className="grid gap-3 md:grid-cols-2">
       <Table label="Trial result">
@@ -76,8 +78,8 @@ function Measurements({ result, speedUp }: { result: TrialResult; speedUp: Trial
           </tr>
         </tbody>
       </Table>
-      <div className="card grid content-around gap-x-6 gap-y-4 px-4 py-3 sm:grid-cols-2">
-        {ROWS.filter(({ charted }) => charted).map(({ name, title, format }) => (
+      <div className="card grid content-between gap-y-2 px-4 py-3">
+        {charts.map(({ name, title, format }) => (
           <BarChart
             key={name}
             title={title}
@@ -143,11 +145,18 @@ export function TrialReport({ trial }: { trial: Trial }): ReactNode {
       <div className="flex flex-wrap items-center gap-2 text-muted">
         {state === "cancelled" && <Badge>Cancelled</Badge>}
         {match && <Badge tone={match.tone}>{match.text}</Badge>}
-        <span className="min-w-0 flex-1 basis-48">
+        <span className="min-w-0 max-sm:order-last max-sm:basis-full">
           <Time at={trial.createdAt} /> · {about.filter(Boolean).join(" · ")}
         </span>
         {canDelete && (
-          <Button variant="ghost" size="sm" icon aria-label="Delete this trial" onClick={() => setDeleting(true)}>
+          <Button
+            variant="ghost"
+            size="sm"
+            icon
+            className="ml-auto"
+            aria-label="Delete this trial"
+            onClick={() => setDeleting(true)}
+          >
             <Trash2 />
           </Button>
         )}
@@ -163,7 +172,12 @@ export function TrialReport({ trial }: { trial: Trial }): ReactNode {
           </ul>
         </>
       )}
-      {result?.plan && <Plan plan={result.plan} />}
+      {result?.plan && (
+        <>
+          <h3 className="-mb-1 font-medium">Plan</h3>
+          <Plan plan={result.plan} />
+        </>
+      )}
       <details>
         <summary className="mb-2 w-fit cursor-pointer text-muted hover:text-ink">Statement as run</summary>
         <SqlBlock text={trial.statement} />
