@@ -11,7 +11,9 @@ const cacheTime = duration.pipe(z.number().max(2_147_483_647, "must be under 24.
 const FIVE_YEARS_MS = 5 * 365 * 86_400_000;
 
 export const cacheRequest = z.strictObject({
-  ttl: cacheTime.optional().describe("Such as 30s or 5 min. A new cache without one gets 5s"),
+  ttl: cacheTime
+    .optional()
+    .describe("Such as 30s or 5 min. A new cache without one gets the advisor's suggestion, or 5s"),
   refresh: cacheTime
     .nullable()
     .optional()
