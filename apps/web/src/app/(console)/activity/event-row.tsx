@@ -1,18 +1,35 @@
 "use client";
 import { formatDuration } from "@cachedeck/core/time/duration";
+import { useMutation } from "@tanstack/react-query";
 import clsx from "clsx";
-import { ArrowRight, Bell, ChevronRight, CircleDot, Layers, ListChecks, Server, Users, Zap } from "lucide-react";
+import {
+  ArrowRight,
+  Bell,
+  ChevronRight,
+  CircleDot,
+  Compass,
+  Layers,
+  ListChecks,
+  Server,
+  Undo2,
+  Users,
+  Zap,
+} from "lucide-react";
 import Link from "next/link";
 import { type ReactNode, useState } from "react";
 import { useHref } from "#shell/cluster.tsx";
+import { useCan } from "#shell/me.ts";
 import { formatClock } from "#time/format.ts";
 import { useTimeZone } from "#time/zone.tsx";
+import { useTRPC } from "#trpc/client.tsx";
 import type { Outputs } from "#trpc/query-client.ts";
 import { Badge } from "#ui/badge.tsx";
+import { Button } from "#ui/button.tsx";
 import { plural } from "#ui/format.ts";
 import { Facts } from "#ui/page.tsx";
 import { Sql } from "#ui/sql.tsx";
 import { SqlBlock } from "#ui/sql-block.tsx";
+import { toast } from "#ui/toast.tsx";
 
 export type ActivityEvent = Outputs["activity"]["list"]["items"][number];
 
@@ -22,6 +39,7 @@ export const SUBJECTS = [
   { value: "node", label: "Nodes", Icon: Server },
   { value: "cluster", label: "Clusters", Icon: Layers },
   { value: "alert", label: "Alerts", Icon: Bell },
+  { value: "autopilot", label: "Autopilot dry runs", Icon: Compass },
   { value: "access", label: "People and tokens", Icon: Users },
 ];
 
@@ -87,7 +105,19 @@ function Details({ event, via }: { event: ActivityEvent; via: string | undefined
         ]}
       />
       {statements.length > 0 && <SqlBlock label="statements" text={statements.join("\n")} />}
+      {event.kind.startsWith("cache.") && queryText && event.after !== null && <UndoButton changeId={event.id} />}
     </div>
+  );
+}
+
+function UndoButton({ changeId }: { changeId: number }): ReactNode {
+  const undo = useMutation(useTRPC().caches.undo.mutationOptions({ onSuccess: () => toast({ title: "Undone" }) }));
+  if (!useCan("operator")) return null;
+  return (
+    <Button className="self-start" busy={undo.isPending} onClick={() => undo.mutate({ id: changeId })}>
+      <Undo2 />
+      Undo this change
+    </Button>
   );
 }
 
