@@ -101,6 +101,17 @@ describe.each(["uniform", "zipf"])("%s keys", (pattern) => {
   });
 });
 
+test.each([200, 215, 230, 245])(
+  "one hot key that a long TTL hides on two proxies is forecast after %i s",
+  (seconds) => {
+    const calls = traffic("unique", seconds, 1).flatMap((call, n) => (n % 7 === 0 ? [{ ...call, key: 1 }] : []));
+    const { executions, passed } = serve(calls, 60_000, 2);
+    const seen = observation(executions, [{ fromMs: 60_000, toMs: seconds * 1000 }], 2);
+    const { curve } = predictCached(seen, { ttlMs: 60_000, refreshMs: 60_000, passed });
+    expect(Math.abs(pointAt(curve, 1000).hitRatio - serve(calls, 1000, 2).hitRatio)).toBeLessThan(0.1);
+  },
+);
+
 describe("the suggested TTL", () => {
   const curveOf = (pattern) => predictUncached(observation(traffic(pattern, 60, 1), MINUTE, 1)).curve;
 

@@ -1,6 +1,6 @@
 import { coveredMs, type Span } from "../sample.ts";
 import { CURVE_TTLS_MS, type CurvePoint } from "./curve.ts";
-import { fitRates, type KeyHistory } from "./rates.ts";
+import { fitRates, type KeyHistory, type RateShare } from "./rates.ts";
 import { type Call, type Lifetime, replay, TTLS_PER_SPAN } from "./replay.ts";
 
 export interface Observation {
@@ -32,7 +32,12 @@ interface Outcome {
   executions: number;
 }
 
-type Model = ((ttlMs: number) => Outcome) & { callsPerExecution: number };
+type Model = ((ttlMs: number) => Outcome) & { inBursts: number };
+type Passage = Pick<Filter, "refreshMs" | "passed">;
+
+/** Calls for each execution, from which a key counts as always cached. */
+const SATURATED = 3;
+const MIN_SATURATED_SHARE = 0.001;
 
 const clamp = (share: number): number => Math.min(1, Math.max(0, share));
 const lifetimeOf = (ttlMs: number, { refreshAt }: Observation): Lifetime => ({ ttlMs, refreshMs: ttlMs * refreshAt });
@@ -44,37 +49,55 @@ function historiesOf({ calls, spans, shares }: Observation, hiddenMs: number): K
   const toMs = spans.at(-1)?.toMs ?? 0;
   const sampledMs = coveredMs(spans);
   const coverage = sampledMs / (toMs - fromMs);
+  // Entries on other proxies, and those made in a gap, hide an unknown part of the sample's two ends.
+  const doubtMs = proxies > 1 || spans.length > 1 ? hiddenMs / 2 : 0;
   return [...Map.groupBy(calls, ({ entry }) => entry).values()].map((own) => {
     const before = Math.min(hiddenMs, (own[0]?.atMs ?? 0) - fromMs);
     const after = Math.min(hiddenMs, toMs - (own.at(-1)?.atMs ?? 0));
     const hidden = (own.length - 1) * hiddenMs + (before + after) * coverage;
-    return { executions: own.length, exposedMs: sampledMs - hidden / proxies };
+    return { executions: own.length, exposedMs: Math.max(sampledMs - hidden / proxies, doubtMs) };
   });
+}
+
+/**
+ * The rates that each proxy sees. A key that is fetched again as soon as it may be shows little of its rate, so those
+ * keys are given the calls that the others leave unaccounted for. Calls may also be left over because of bursts.
+ */
+function ratesOf(observation: Observation, { refreshMs, passed }: Passage): { rates: RateShare[]; inBursts: number } {
+  const fitted = fitRates(historiesOf(observation, refreshMs)).flatMap(({ perMs, share }) =>
+    observation.shares.map((proxy) => ({ perMs: perMs * proxy, share: share * proxy })),
+  );
+  const hiddenBy = (rates: RateShare[]): number =>
+    rates.reduce((sum, { perMs, share }) => sum + share * perMs * refreshMs, 0);
+  const isSaturated = ({ perMs }: RateShare): boolean => perMs * refreshMs >= SATURATED;
+  const saturated = fitted.filter(isSaturated);
+  const saturatedShare = saturated.reduce((sum, { share }) => sum + share, 0);
+  const leftOver = 1 / passed - 1 - hiddenBy(fitted);
+  const scale = saturatedShare < MIN_SATURATED_SHARE ? 1 : Math.max(1 / SATURATED, 1 + leftOver / hiddenBy(saturated));
+  return {
+    rates: fitted.map((rate) => (isSaturated(rate) ? { ...rate, perMs: rate.perMs * scale } : rate)),
+    inBursts: clamp(leftOver * passed) * (1 - saturatedShare),
+  };
 }
 
 /**
  * A key that a proxy is asked for at random at rate r is fetched once in every 1 + rR calls, where R is the age at
  * which it is refreshed. That fetch is a miss if no call came between R and the TTL.
  */
-function steadyModel(observation: Observation, filter: Pick<Filter, "refreshMs" | "passed">): Model {
-  const rates = fitRates(historiesOf(observation, filter.refreshMs)).flatMap(({ perMs, share }) =>
-    observation.shares.map((proxy) => {
-      const rate = perMs * proxy;
-      return { rate, calls: share * proxy * (1 + rate * filter.refreshMs) };
-    }),
-  );
+function steadyModel(observation: Observation, filter: Passage): Model {
+  const { rates, inBursts } = ratesOf(observation, filter);
   function model(ttlMs: number): Outcome {
     const { refreshMs } = lifetimeOf(ttlMs, observation);
     let executions = 0;
     let misses = 0;
-    for (const { rate, calls } of rates) {
-      const fetches = (filter.passed * calls) / (1 + rate * refreshMs);
+    for (const { perMs, share } of rates) {
+      const fetches = (filter.passed * share * (1 + perMs * filter.refreshMs)) / (1 + perMs * refreshMs);
       executions += fetches;
-      misses += fetches * Math.exp(-rate * (ttlMs - refreshMs));
+      misses += fetches * Math.exp(-perMs * (ttlMs - refreshMs));
     }
     return { misses: clamp(misses), executions: clamp(executions) };
   }
-  return Object.assign(model, { callsPerExecution: rates.reduce((sum, { calls }) => sum + calls, 0) });
+  return Object.assign(model, { inBursts });
 }
 
 /** Deals the calls out to the proxies, the same way each time. */
@@ -173,15 +196,14 @@ export function predictUncached(observation: Observation): Prediction {
 export function predictCached(observation: Observation, filter: Filter): Prediction {
   const sampledMs = coveredMs(observation.spans);
   const model = steadyModel(observation, filter);
-  // Hits that steady rates do not account for are bursts, of a length that the cache hides.
-  const unexplained = clamp(1 - model.callsPerExecution * filter.passed);
   const whole = observation.spans.some(({ fromMs, toMs }) => toMs - fromMs >= filter.ttlMs);
   const margin = marginOf(observation.calls.length / filter.passed) * (whole ? 1 : 2);
   const curve = CURVE_TTLS_MS.map((ttlMs) => {
     const estimate = model(ttlMs);
     const shortfall = clamp(1 - ttlMs / filter.ttlMs);
     const inferred = Math.abs(estimate.misses - model(filter.ttlMs).misses);
-    const others = [1 - estimate.misses - unexplained * shortfall];
+    // The cache hides how long bursts last, so a shorter TTL may lose their hits.
+    const others = [1 - estimate.misses - model.inBursts * shortfall];
     return pointOf(ttlMs, estimate, others, margin + inferred * 0.15, sampledMs);
   });
   return { curve: rising(curve), burstyUpToMs: null };
