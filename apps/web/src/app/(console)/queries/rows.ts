@@ -4,11 +4,8 @@ import { useMemo, useState } from "react";
 import { useTRPC } from "#trpc/client.tsx";
 import { useDebounced } from "#ui/debounce.ts";
 import type { CallError } from "#ui/problem.tsx";
+import { PAGE_SIZE, pagesNear } from "./pages.ts";
 import type { ListInput } from "./params.ts";
-
-const PAGE_SIZE = 200;
-/** A page is read this many rows before it is needed. */
-const LOOK_AHEAD = 10;
 
 function idsOf(rows: readonly QueryRow[]): string {
   return rows.map(({ id }) => id).join();
@@ -43,8 +40,7 @@ export function useHeldOrder(input: ListInput, latest: QueryList, inView: [first
   }
 
   // Dragging the scrollbar passes many pages, and reads only those where it rests.
-  const near = [0, inView[0] - LOOK_AHEAD, inView[1] + LOOK_AHEAD].filter((index) => index >= 0 && index < held.total);
-  const wanted = useDebounced([...new Set(near.map((index) => Math.floor(index / PAGE_SIZE)))].join());
+  const wanted = useDebounced(pagesNear(inView, held.total).join());
   const numbers = held.nextCursor ? wanted.split(",").map(Number) : [];
   const { history } = useTRPC();
   const pages = useQueries({
