@@ -53,6 +53,12 @@ describe("planning", () => {
     expect(changesFor(input([rule("a")], [held("a")], { adoptRefs: ["r-a"] }), foreign)[0].action).toBe("create");
   });
 
+  test("a foreign rule for every account is adopted once, and the other accounts get their own", () => {
+    const foreign = [held("a", { cacheId: null, account: null, schema: null, adoptable: true })];
+    const rules = [rule("a"), rule("a", { account: "other" })];
+    expect(actions(planCache(input(rules, null, { adoptRefs: ["r-a"] }), foreign))).toEqual(["adopt", "create"]);
+  });
+
   test("a retired cache counts as absent", () => {
     const retired = [held("a", { status: "retired", ttlMs: 0 })];
     expect(actions(planCache(input([]), retired))).toEqual([]);

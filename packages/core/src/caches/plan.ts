@@ -36,9 +36,10 @@ export function heldRules(cacheId: number, observed: readonly ObservedRule[]): O
 /** The changes that make a node hold exactly `rules` for the cache, whoever caused the difference. */
 export function changesFor(input: Omit<PlanInput, "revision">, observed: readonly ObservedRule[]): RuleChange[] {
   const unclaimed = new Set(heldRules(input.cacheId, observed));
-  const adoptable = input.confirmed?.rules.length
-    ? []
-    : observed.filter((rule) => rule.cacheId === null && rule.adoptable && input.adoptRefs.includes(rule.ref));
+  const adoptRefs = input.confirmed?.rules.length ? [] : input.adoptRefs;
+  const adoptable = new Set(
+    observed.filter((rule) => rule.cacheId === null && rule.adoptable && adoptRefs.includes(rule.ref)),
+  );
   const changes: RuleChange[] = [];
   for (const rule of input.rules) {
     const held = [...unclaimed].find((each) => coversSame(each, rule));
@@ -47,7 +48,9 @@ export function changesFor(input: Omit<PlanInput, "revision">, observed: readonl
       if (held.tampered || !sameSettings(held, rule)) changes.push({ action: "update", ref: held.ref, rule });
       continue;
     }
-    const foreign = adoptable.find((each) => coversSame(each, rule));
+    // A hand-written rule often names no account. Adopting narrows it to one, and the others get rules of their own.
+    const foreign = [...adoptable].find((each) => coversSame({ ...each, account: each.account ?? rule.account }, rule));
+    if (foreign) adoptable.delete(foreign);
     changes.push(foreign ? { action: "adopt", ref: foreign.ref, rule } : { action: "create", rule });
   }
   return [...[...unclaimed].map(({ ref }): RuleChange => ({ action: "remove", ref })), ...changes];
