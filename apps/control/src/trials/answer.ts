@@ -13,6 +13,7 @@ import type { Services } from "../services.ts";
 import { backendTargets, planTrial } from "./plan.ts";
 
 const CANCEL_CHECK_MS = 250;
+const SYNTAX_ERROR = 1064;
 
 const STOPPED: Problem = { code: "unavailable", message: "The control service stopped.", fix: "Try again." };
 const CRASHED: Problem = { code: "unexpected", message: "The trial failed.", fix: "The control log has the cause." };
@@ -28,7 +29,11 @@ function outOfTime({ timeLimitMs }: TrialRow): Problem {
 function problemOf({ log }: Services, error: unknown): Problem {
   if (error instanceof StatementError) {
     const message = `The server refused the statement: ${error.serverMessage}`;
-    return { code: error.problem.code, message, fix: "Check the values, and the trial account's grants." };
+    const fix =
+      error.errno === SYNTAX_ERROR
+        ? "Check the values. ProxySQL also drops most + and - signs from a query's text: correct it to put them back."
+        : "Check the values, and the trial account's grants.";
+    return { code: error.problem.code, message, fix };
   }
   if (error instanceof ProblemError) {
     const tooLarge = error.problem.code === "answer-too-large";

@@ -1,6 +1,7 @@
 import { createTestCaller } from "@cachedeck/api/testing";
+import { findNodes } from "@cachedeck/db/fleet/nodes";
 import { TRIAL_ACCOUNT } from "@cachedeck/lab/servers/accounts";
-import { runSql } from "@cachedeck/lab/servers/client";
+import { connectTo, mysqlUrl, runSql } from "@cachedeck/lab/servers/client";
 import { type MysqlServer, startMysql } from "@cachedeck/lab/servers/mysql";
 import { type ProxysqlServer, startProxysql } from "@cachedeck/lab/servers/proxysql";
 import { startReadyset } from "@cachedeck/lab/servers/readyset";
@@ -9,7 +10,7 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { type Deck, openDeck, repeat } from "../testing/deck.ts";
 
 const SUM = "SELECT SUM(LENGTH(body)) AS weight FROM notes WHERE id > 5 AND body <> 'x'";
-const SLOW = "SELECT COUNT(*) AS triples FROM notes a, notes b, notes c WHERE a.id + b.id + c.id > 0 AND a.id < 0";
+const SLOW = "SELECT COUNT(*) AS triples FROM notes a, notes b, notes c WHERE a.id * b.id * c.id > 0 AND a.id < 0";
 
 let deck: Deck;
 let mysql: MysqlServer;
@@ -102,6 +103,17 @@ test("a result that changes is reported as different", async () => {
   expect(result?.match).toBe("different");
 });
 
+test("the signs that ProxySQL drops can be put back, and nothing else changed", async () => {
+  await runSql(proxy.clientUrl, "SELECT id - 1 AS previous FROM notes WHERE id = 3");
+  const input = { id: await deck.queryId("shop", "previous"), values: ["1", "3"] };
+  const text = "SELECT id - ? AS previous FROM notes WHERE id = ?";
+  expect(await tried({ ...input, text })).toMatchObject({
+    statement: "SELECT id - 1 AS previous FROM notes WHERE id = 3",
+    result: { match: "same" },
+  });
+  await expect(tried({ ...input, text: `${text} OR body IS NULL` })).rejects.toThrow("another query");
+});
+
 test("what the safety check refuses is never run", async () => {
   await runSql(proxy.clientUrl, "SELECT id AS held FROM notes WHERE id = 1 FOR UPDATE");
   const id = await deck.queryId("shop", "held");
@@ -142,6 +154,13 @@ test("on Readyset only a cache that exists is measured, and it stays safe", asyn
       match: "same",
     });
     expect((await deck.api.queries.get({ id: input.id })).verdict).toBe("safe");
+
+    const trials = await connectTo(mysqlUrl(readyset, TRIAL_ACCOUNT, "shop"));
+    const mobile = await connectTo(readyset.urlFor("mobile"));
+    const accounts = async () => (await findNodes(deck.store.prisma, { name: "readyset" }))[0]?.profile?.accounts;
+    await expect.poll(accounts).toContain("mobile");
+    expect(await accounts()).not.toContain(TRIAL_ACCOUNT.user);
+    await Promise.all([trials.end(), mobile.end()]);
   } finally {
     await readyset.stop();
   }

@@ -1,8 +1,9 @@
 import { ProblemError } from "@cachedeck/core/fleet/node";
 import { conflict, notFound } from "@cachedeck/core/fleet/problems";
 import { isProxy } from "@cachedeck/core/fleet/topology";
-import { analyseStatement } from "@cachedeck/core/safety/statement";
+import { analyseStatement, MAX_STATEMENT_LENGTH } from "@cachedeck/core/safety/statement";
 import { type Reason, verdictOf } from "@cachedeck/core/safety/verdict";
+import { displayText, fingerprint } from "@cachedeck/core/sql/fingerprint";
 import { duration } from "@cachedeck/core/time/duration";
 import { TRIAL_LIMITS } from "@cachedeck/core/trials/result";
 import { fillStatement } from "@cachedeck/core/trials/statement";
@@ -20,6 +21,11 @@ const GRACE_MS = 30_000;
 
 export const newTrial = byId.extend({
   values: z.array(z.string().max(2000)).max(200).default([]).describe("One for each placeholder, in order"),
+  text: z
+    .string()
+    .max(MAX_STATEMENT_LENGTH)
+    .optional()
+    .describe("The query's text with the + and - signs put back that ProxySQL drops. It must be the same query"),
   repeats: z.int().min(1).max(TRIAL_LIMITS.repeats).default(20).describe("How many warm runs, and how many cached"),
   timeLimit: duration
     .refine((ms) => ms >= 1000 && ms <= TRIAL_LIMITS.timeLimitMs, "must be from 1s to 2m")
@@ -49,6 +55,18 @@ export async function failAbandoned(store: Store, clusterId: number): Promise<vo
   await finishTrial(store, trial.id, { code: "unavailable", message, fix: "Try again." });
 }
 
+/** A fingerprint leaves out plus and minus, and whatever else does not make a statement another query. */
+function correctedText(query: Query, text: string | undefined): string {
+  if (text === undefined) return query.text;
+  const corrected = displayText(text);
+  if (fingerprint(corrected) === fingerprint(query.text)) return corrected;
+  throw new ProblemError({
+    code: "other-query",
+    message: "The corrected text is another query.",
+    fix: "Only put back + and - signs.",
+  });
+}
+
 function nodeNamed(nodes: StoredNode[], name: string, role: string): StoredNode {
   const node = nodes.find((each) => each.name === name);
   if (!node) throw notFound(`This cluster has no ${role} named ${name}.`, "The Fleet screen lists its nodes.");
@@ -69,7 +87,7 @@ export async function startTrial(store: Store, actor: Actor, input: z.infer<type
     });
   };
   refuse(refusalsOf(query));
-  const statement = fillStatement(query.text, input.values);
+  const statement = fillStatement(correctedText(query, input.text), input.values);
   refuse(refusalsOf(query, statement));
   if (!(await prisma.trialAccount.findUnique({ where: { clusterId } }))) {
     throw conflict("This cluster has no account for trials.", "An admin can set one on any query's screen.");

@@ -6,7 +6,7 @@ import { type ReactNode, useState } from "react";
 import { useTRPC } from "#trpc/client.tsx";
 import type { Outputs } from "#trpc/query-client.ts";
 import { Button } from "#ui/button.tsx";
-import { Field, Input } from "#ui/field.tsx";
+import { Field, Input, Textarea } from "#ui/field.tsx";
 import { Form } from "#ui/form.tsx";
 import { CallProblem } from "#ui/problem.tsx";
 import { Select } from "#ui/select.tsx";
@@ -31,13 +31,13 @@ function NodeChoice({ label, names, value, onChange }: NodeChoiceProps): ReactNo
 }
 
 interface TrialFormProps {
-  queryId: number;
+  query: { id: number; text: string };
   setup: Outputs["trials"]["list"];
   onStart: () => void;
 }
 
 export function TrialForm({
-  queryId,
+  query,
   setup: { placeholders, backends, proxies, items },
   onStart,
 }: TrialFormProps): ReactNode {
@@ -56,7 +56,8 @@ export function TrialForm({
 
   function submit(text: (name: string) => string): void {
     start.mutate({
-      id: queryId,
+      id: query.id,
+      text: text("text"),
       values: inputs.map(({ name }) => text(name)),
       repeats: Number(text("repeats")),
       timeLimit: text("timeLimit"),
@@ -92,6 +93,16 @@ export function TrialForm({
           </p>
         </div>
       )}
+      <details>
+        <summary className="w-fit cursor-pointer text-muted hover:text-ink">Correct the text</summary>
+        <Field
+          label="Text"
+          className="mt-2"
+          hint="ProxySQL drops most + and - signs, so a + b shows as a b. Put them back here."
+        >
+          <Textarea name="text" defaultValue={query.text} className="font-mono text-xs" />
+        </Field>
+      </details>
       <div className="flex flex-wrap items-end gap-3">
         <Field label="Repeats" className="w-20">
           <Input name="repeats" type="number" required min={1} max={TRIAL_LIMITS.repeats} defaultValue={20} />

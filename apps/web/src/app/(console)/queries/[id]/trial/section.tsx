@@ -18,7 +18,7 @@ const NO_ACCOUNT = {
 };
 
 export function TrialSection(): ReactNode {
-  const { id, cluster, schema } = useShownQuery();
+  const { id, cluster, schema, text } = useShownQuery();
   const trials = useQuery(useTRPC().trials.list.queryOptions({ id }));
   const [shownId, setShownId] = useState<number | null>(null);
   const canTry = useCan("operator");
@@ -47,7 +47,7 @@ export function TrialSection(): ReactNode {
           return (
             <>
               {!account && <Problem tone="neutral" problem={NO_ACCOUNT} action={accountButton} />}
-              {account && canTry && <TrialForm queryId={id} setup={data} onStart={() => setShownId(null)} />}
+              {account && canTry && <TrialForm query={{ id, text }} setup={data} onStart={() => setShownId(null)} />}
               {account && !canTry && !shown && <p className="text-muted">No one has tried it yet. An operator can.</p>}
               {shown && shown.state !== "running" && <TrialReport trial={shown} />}
               {shown && items.length > 1 && <EarlierTrials trials={items} shownId={shown.id} onShow={setShownId} />}
