@@ -18,7 +18,7 @@ import { formatOf } from "./figures.ts";
 type Runs = RunComparison["runs"];
 
 /** The names stay in view while many runs scroll past them. */
-const PINNED = "sticky left-0 z-10 bg-surface";
+const PINNED = "sticky left-0 z-10 bg-surface py-1";
 
 function knownFigures(runs: Runs): RunFigure[] {
   return RUN_FIGURE_NAMES.filter((name) => runs.some(({ figures }) => figures[name] !== null));

@@ -46,7 +46,7 @@ function Measurements({ result, speedUp }: { result: TrialResult; speedUp: Trial
   const charts = ROWS.filter(({ name }) => charted.includes(name) && phases.some(({ phase }) => phase?.[name]));
   return (
     <div className="grid gap-3 md:grid-cols-2">
-      <Table label="Trial result">
+      <Table label="Trial result" className="h-full">
         <thead>
           <tr>
             <Th>For each run</Th>
