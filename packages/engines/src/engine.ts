@@ -33,6 +33,8 @@ export interface ApplyOptions {
   dryRun?: boolean;
   /** The `blocked.edits` that a person has seen and agreed to publish. Any other edit still blocks. */
   override?: string[];
+  /** Nodes that copy this one's rules although it does not list them. A load erases their pending edits too. */
+  satellites?: Address[];
   /** Where to reach the nodes in `profile.peers`, when not at their listed address with this node's credentials. */
   peerTargets?: (address: Address) => NodeTarget | undefined;
 }

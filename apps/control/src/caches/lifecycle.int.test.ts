@@ -1,3 +1,4 @@
+import { deleteIdleQueries } from "@cachedeck/db/fleet/idle-queries";
 import { connectTo, runSql } from "@cachedeck/lab/servers/client";
 import { type MysqlServer, startMysql } from "@cachedeck/lab/servers/mysql";
 import { type ProxysqlServer, startProxysql } from "@cachedeck/lab/servers/proxysql";
@@ -169,6 +170,8 @@ describe("other people's work", () => {
     await expect.poll(() => nodeStates(id)).toEqual(["warming"]);
     expect(await ttlsOn(one, id)).toEqual([9000]);
     await expect.poll(listed).toBeUndefined();
+    const adoption = await deck.store.prisma.event.findFirst({ where: { queryId: id, kind: "cache.created" } });
+    await expect(deck.api.caches.undo({ id: adoption.id })).rejects.toThrow(/cannot be undone/);
   });
 });
 
@@ -237,4 +240,16 @@ describe("a node", () => {
     const left = await two.admin("SELECT cache_ttl FROM runtime_mysql_query_rules WHERE cache_ttl > 0");
     expect(left).toEqual([{ cache_ttl: "777" }]);
   });
+});
+
+test("making room deletes only queries that are idle and never had a cache", async () => {
+  const { clusterId } = await deck.api.queries.get({ id: await deck.queryId("shop", "life") });
+  const texts = async () =>
+    (await deck.store.prisma.query.findMany({ where: { clusterId } })).map(({ text }) => text).join();
+  await deck.store.prisma.query.updateMany({ data: { firstSeenAt: new Date(0) } });
+  await deleteIdleQueries(deck.store, clusterId, Date.now() + 60_000);
+  expect(await texts()).toContain("FOR UPDATE");
+  await deleteIdleQueries(deck.store, clusterId, Date.now() + 10 * 86_400_000);
+  expect(await texts()).not.toContain("FOR UPDATE");
+  expect(await texts()).toMatch(/Other statements.*life|life.*Other statements/);
 });

@@ -1,7 +1,7 @@
 import { changesFor, type PlanInput, planCache } from "@cachedeck/core/caches/plan";
 import type { ChangeResult, ObservedRule, RuleChange } from "@cachedeck/core/caches/rule";
-import type { NodeProfile, Problem } from "@cachedeck/core/fleet/node";
-import { peersOf, targetsOf } from "@cachedeck/core/fleet/topology";
+import type { Address, NodeProfile, Problem } from "@cachedeck/core/fleet/node";
+import { peersOf, sourcesOf, targetsOf } from "@cachedeck/core/fleet/topology";
 import { type Actor, CONTROL, recordEvent } from "@cachedeck/db/events";
 import type { ApplyOptions, NodeConnection, ProxyConnection } from "@cachedeck/engines/engine";
 import type { ClusterContext } from "../cluster/task.ts";
@@ -85,14 +85,19 @@ export class Reconciler {
 
   /** Nodes that copy each other's rules are written through one of them, or the writes would erase each other. */
   writerFor(node: FleetNode): FleetNode {
-    return peersOf(node, this.#context.nodes()).find(({ health }) => health !== "down") ?? node;
+    return sourcesOf(node, this.#context.nodes()).find(({ health }) => health !== "down") ?? node;
   }
 
   applyOptions(node: FleetNode): ApplyOptions {
+    const peers = peersOf(node, this.#context.nodes());
+    const listed = node.links.filter(({ routeId }) => routeId === null);
     return {
+      satellites: peers
+        .filter(({ id }) => id !== node.id && !listed.some(({ nodeId }) => nodeId === id))
+        .map(({ host, port }) => ({ host, port })),
       peerTargets: ({ host, port }) => {
-        const link = node.links.find((each) => each.routeId === null && each.host === host && each.port === port);
-        const peer = this.#context.nodes().find(({ id }) => id === link?.nodeId);
+        const isThere = (address: Address): boolean => address.host === host && address.port === port;
+        const peer = peers.find((each) => isThere(each) || each.id === listed.find(isThere)?.nodeId);
         return peer && targetOf(this.#context, peer.access);
       },
     };
@@ -126,10 +131,10 @@ export class Reconciler {
       return refusal?.revision === revision && refusal.untilMs > performance.now() ? refusal.problem : null;
     };
     const changes = inputs.flatMap((input) => {
-      if (refusalOf(input)) return [];
-      return input.cacheId === decision?.repairCacheId
-        ? changesFor(input, observed)
-        : planCache(input, observed).changes;
+      const repairing = input.cacheId === decision?.repairCacheId;
+      const planned = repairing ? changesFor(input, observed) : planCache(input, observed).changes;
+      // Taking a rule away may be a withdrawal, which never waits out another rule's failure.
+      return refusalOf(input) ? planned.filter(({ action }) => action === "remove") : planned;
     });
 
     const writes = writer === node && !node.observeOnly && !writeBlock;

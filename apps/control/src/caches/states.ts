@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Finding, NodeCacheState } from "@cachedeck/core/caches/cache";
+import { coversSame } from "@cachedeck/core/caches/plan";
 import { type Activity, cacheState, NO_ACTIVITY, nextActivity, servingState } from "@cachedeck/core/caches/state";
 import { frontsOf, isProxy } from "@cachedeck/core/fleet/topology";
 import type { SampleBatch } from "@cachedeck/core/history/sample";
@@ -82,7 +83,12 @@ export class CacheStates {
     const named = { nodeId: node.id, name: node.name };
     if (node.health === "down") return { ...named, state: "unreachable", problem: node.problem };
     if (placement?.revision !== cache.revision) return { ...named, state: "applying", problem: null };
-    if (placement.state !== "live") return { ...named, state: placement.state, problem: placement.problem };
+    if (placement.state !== "live") {
+      const unsafe = placement.rules.some((rule) =>
+        wish.coverage?.leftOut.some((variant) => coversSame(rule, variant)),
+      );
+      return { ...named, state: placement.state, problem: placement.problem, ...(unsafe && { holdsUnsafe: true }) };
+    }
     const activity = this.#activityOf(wish).get(node.id) ?? NO_ACTIVITY;
     return { ...named, state: servingState(activity, Date.now()), problem: null };
   }

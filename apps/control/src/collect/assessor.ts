@@ -2,6 +2,7 @@ import { setImmediate } from "node:timers/promises";
 import { type OptionEvidence, rankOptions } from "@cachedeck/core/caches/options";
 import type { CacheTraits } from "@cachedeck/core/caches/rule";
 import type { EngineName } from "@cachedeck/core/fleet/node";
+import { frontsOf } from "@cachedeck/core/fleet/topology";
 import { judgeVariant } from "@cachedeck/core/safety/judge";
 import { analyseStatement, type StatementFacts } from "@cachedeck/core/safety/statement";
 import { type Assessment, saveAssessments } from "@cachedeck/db/caches/assessments";
@@ -17,7 +18,10 @@ interface ProxyEngine {
   engine: EngineName;
   product: string;
   traits: CacheTraits;
-  accountCount: number;
+  /** `null` where some node does not say. */
+  accounts: string[] | null;
+  /** Other proxies route to it, so the accounts that they have seen may reach it too. */
+  routedTo: boolean;
 }
 
 function proxyEngines(nodes: readonly FleetNode[]): ProxyEngine[] {
@@ -26,8 +30,11 @@ function proxyEngines(nodes: readonly FleetNode[]): ProxyEngine[] {
     const [first] = profiles;
     if (!first?.traits) return [];
     const kinds = [...new Set(profiles.flatMap(({ traits }) => traits?.kinds ?? []))];
-    const accountCount = Math.max(...profiles.map(({ accounts }) => accounts?.length ?? 0));
-    return [{ engine, product: first.product, traits: { ...first.traits, kinds }, accountCount }];
+    const accounts = profiles.every(({ accounts }) => accounts)
+      ? profiles.flatMap(({ accounts = [] }) => accounts)
+      : null;
+    const routedTo = group.some((node) => frontsOf(node, nodes).length > 0);
+    return [{ engine, product: first.product, traits: { ...first.traits, kinds }, accounts, routedTo }];
   });
 }
 
@@ -85,7 +92,9 @@ export class Assessor {
   #assessment(id: number, engines: readonly ProxyEngine[]): Assessment {
     const all = this.#catalog.variantsOf(id);
     const seenInTransaction = this.#inTransaction.has(id);
-    const evidence = engines.flatMap(({ engine, product, traits, accountCount }) => {
+    const accounts = [...new Set(all.flatMap(({ account }) => account ?? []))].sort();
+    const evidence = engines.flatMap(({ engine, product, traits, accounts: connected, routedTo }) => {
+      const accountCount = connected && new Set([...connected, ...(routedTo ? accounts : [])]).size;
       const variants = all.filter((variant) => variant.engine === engine);
       if (variants.length === 0) return [];
       return traits.kinds.map(
@@ -107,7 +116,6 @@ export class Assessor {
       );
     });
     const options = rankOptions(evidence);
-    const accounts = [...new Set(all.flatMap(({ account }) => account ?? []))].sort();
     return { id, options, accounts, verdict: options[0]?.verdict ?? "unsafe", inTransaction: seenInTransaction };
   }
 

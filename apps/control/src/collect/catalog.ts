@@ -4,7 +4,7 @@ import { displayText, fingerprint } from "@cachedeck/core/sql/fingerprint";
 import { QueryMatcher } from "@cachedeck/core/sql/matcher";
 import type { Entities } from "@cachedeck/db/store";
 
-/** Past this many queries in a cluster, new ones are counted under "other". */
+/** Past this many queries in a cluster, new ones are counted under "other" until idle ones make room. */
 const MAX_QUERIES = 50_000;
 const OTHER_TEXT = "Other statements";
 
@@ -74,6 +74,10 @@ export class Catalog {
     }
     [catalog.#otherId = 0] = await catalog.#idsFor([{ schema: "", fingerprint: OTHER_DIGEST, text: OTHER_TEXT }]);
     return catalog;
+  }
+
+  get isFull(): boolean {
+    return this.#queryIds.size >= MAX_QUERIES;
   }
 
   get proxiedQueryIds(): Iterable<number> {

@@ -4,6 +4,7 @@ import { analyseStatement } from "@cachedeck/core/safety/statement";
 import { verdictOf } from "@cachedeck/core/safety/verdict";
 import { CONTROL, recordEvent } from "@cachedeck/db/events";
 import { advanceBaseline, type Baseline, readBaselines } from "@cachedeck/db/fleet/baselines";
+import { deleteIdleQueries } from "@cachedeck/db/fleet/idle-queries";
 import { writeSamples } from "@cachedeck/db/history/write";
 import { inTransaction } from "@cachedeck/db/store";
 import type { FleetNode } from "../fleet/node.ts";
@@ -16,6 +17,7 @@ import { ConductBook } from "./conduct.ts";
 
 /** The share of the poll interval that a round waits for slow nodes. Later answers go into the next round. */
 const PATIENCE = 0.4;
+const PRUNE_INTERVAL_MS = 3_600_000;
 
 /** The queries whose figures are kept for each node and never folded into "other". */
 export interface Watched {
@@ -34,6 +36,7 @@ export class Collector {
   /** When each node may next be polled, on the clock that cannot be set. Never, while a poll is under way or not yet stored. */
   readonly #dueAtMs = new Map<number, number>();
   #readings: Reading[] = [];
+  #nextPruneMs = performance.now() + PRUNE_INTERVAL_MS;
 
   private constructor(services: Services, clusterId: number, loaded: Loaded) {
     this.#services = services;
@@ -86,6 +89,7 @@ export class Collector {
       this.#dueAtMs.set(node.id, performance.now() + poll.minIntervalMs - pollIntervalMs / 2);
       if (poll.restarted) await this.#markRestart(node);
     }
+    await this.#makeRoom();
     return batches;
   }
 
@@ -129,6 +133,14 @@ export class Collector {
       }
       for (const key of poll.inTransaction) assessor.sawInTransaction(catalog.queryOfBackend(key));
     }
+  }
+
+  async #makeRoom(): Promise<void> {
+    if (!this.catalog.isFull || performance.now() < this.#nextPruneMs) return;
+    this.#nextPruneMs = performance.now() + PRUNE_INTERVAL_MS;
+    const count = await deleteIdleQueries(this.#services.store, this.#clusterId, Date.now());
+    if (count > 0)
+      throw new Error(`The cluster was full, so ${count} idle queries were deleted. It is being reloaded.`);
   }
 
   async #markRestart({ id: nodeId, name, profile }: FleetNode): Promise<void> {

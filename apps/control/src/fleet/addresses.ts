@@ -6,21 +6,20 @@ const REMEMBER_MS = 4000;
 const known = new LRUCache<string, string[]>({
   max: 10_000,
   ttl: REMEMBER_MS,
-  // A slow resolver then delays only the first look-up of a name, and a failing one changes nothing.
+  // A slow resolver then delays only the first look-up of a name.
   allowStale: true,
-  noDeleteOnFetchRejection: true,
-  allowStaleOnFetchRejection: true,
-  async fetchMethod(host: string): Promise<string[]> {
-    const found = await lookup(host, { all: true });
+  async fetchMethod(host: string, last: string[] | undefined): Promise<string[]> {
+    const found = await lookup(host, { all: true }).catch(() => []);
+    if (found.length === 0) return last ?? [host];
     // A machine with both families is one server, not two.
     const v4 = found.filter(({ family }) => family === 4);
     return [...new Set((v4.length > 0 ? v4 : found).map(({ address }) => address))].sort();
   },
 });
 
-/** The addresses of a host name. A name that only the proxies can resolve stands for itself. */
-export async function addressesOf(host: string): Promise<string[]> {
-  return (await known.fetch(host).catch(() => undefined)) ?? [host];
+/** The addresses of a host name, as last resolved. A name that only the proxies can resolve stands for itself. */
+export function addressesOf(host: string): Promise<string[]> {
+  return known.forceFetch(host);
 }
 
 export async function sameHost(a: string, b: string): Promise<boolean> {

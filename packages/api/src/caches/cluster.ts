@@ -120,7 +120,7 @@ export const clusterCacheProcedures = {
         nodes: holders.map(({ node }) => node.name),
         accept: input.accept,
       };
-      const change = await changeCache(
+      await changeCache(
         store,
         actor,
         queryId,
@@ -135,6 +135,6 @@ export const clusterCacheProcedures = {
           adoptions: holders.map(({ node, ref }) => ({ nodeId: node.id, ref })),
         },
       );
-      return afterChange(store, queryId, change);
+      return afterChange(store, queryId, null);
     }),
 };

@@ -24,7 +24,10 @@ import { cacheRequest, toCacheRequest } from "./request.ts";
 const tags = ["Caches"];
 const path = "/queries/{id}/cache";
 
-export const changeId = z.number().nullable().describe("Pass it to /changes/{id}/undo. Null if nothing changed");
+export const changeId = z
+  .number()
+  .nullable()
+  .describe("Pass it to /changes/{id}/undo. Null if there is nothing to undo");
 export const changedCache = cacheInfo.extend({ changeId });
 
 async function cacheOf(store: Store, queryId: number): Promise<StoredCache> {

@@ -80,7 +80,8 @@ function checkNode(cluster: ClusterFacts, node: NodeFacts, nowMs: number): Check
   });
   const withdrawn = held.filter(({ state }) => state === "withdrawn");
   const blocked = held.filter(
-    ({ state, cache }) => state === "blocked" && (cache.wanted === "withdrawn" || profile?.hazard),
+    ({ state, cache, holdsUnsafe }) =>
+      state === "blocked" && (holdsUnsafe || cache.wanted === "withdrawn" || profile?.hazard),
   );
   const deep = held.filter(({ cache }) => cache.kind === "deep" && cache.wanted === "on");
   const replication = profile?.replication;

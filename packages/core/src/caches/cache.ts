@@ -58,6 +58,8 @@ export interface NodeCacheState {
   name: string;
   state: (typeof NODE_CACHE_STATES)[number];
   problem: Problem | null;
+  /** The node still holds a rule for a variant that is no longer safe. */
+  holdsUnsafe?: true;
 }
 
 /** One cause, with its evidence and its fix in the message. */

@@ -87,6 +87,7 @@ describe("drift", () => {
   test.each([
     ["deleted", []],
     ["given another TTL", [held("a", { ttlMs: 60_000 })]],
+    ["given to another account", [held("a", { account: "other", tampered: "Its account differs." })]],
     ["edited elsewhere", [held("a", { tampered: "Its apply flag is set." })]],
   ])("a rule %s by hand is held", (_, observed) => {
     expect(planCache(input([rule("a")], [held("a")]), observed)).toEqual({

@@ -1,3 +1,4 @@
+import type { VariantKey } from "../fleet/poll.ts";
 import type { PlacementState } from "./cache.ts";
 import type { CacheRule, ObservedRule, RuleChange } from "./rule.ts";
 
@@ -15,7 +16,7 @@ export interface PlanInput {
 
 export type Plan = { changes: RuleChange[]; drift: null } | { changes: []; drift: string };
 
-function coversSame(observed: ObservedRule, rule: CacheRule | ObservedRule): boolean {
+export function coversSame(observed: ObservedRule, rule: VariantKey | ObservedRule): boolean {
   // An engine whose digest already depends on the schema does not report the schema.
   const sameSchema = observed.schema === null || observed.schema === rule.schema;
   return observed.digest === rule.digest && observed.account === rule.account && sameSchema;
@@ -81,6 +82,11 @@ export function planCache(input: PlanInput, observed: readonly ObservedRule[]): 
   const changes = changesFor(input, observed);
   const drift = changes.length > 0 && input.rules.length > 0 ? driftOf(input, observed) : null;
   if (drift === null) return { changes, drift };
-  const removals = changes.filter(({ action }) => action === "remove");
+  // A rule whose account or digest was edited looks unwanted too, so go by what it was when confirmed.
+  const stillWanted = (ref: string): boolean =>
+    input.confirmed?.rules.some(
+      (before) => before.ref === ref && input.rules.some((rule) => coversSame(before, rule)),
+    ) ?? false;
+  const removals = changes.filter((change) => change.action === "remove" && !stillWanted(change.ref));
   return removals.length > 0 ? { changes: removals, drift: null } : { changes: [], drift };
 }

@@ -70,6 +70,8 @@ export interface NodeProfile {
   clientPorts: number[];
   /** Application accounts connected now, on a proxy whose entries are shared across accounts. */
   accounts?: string[];
+  /** It does not count the calls that it passes on, so a proxy in front has to. */
+  hidesCalls?: boolean;
   /** `null` on a backend. */
   traits: CacheTraits | null;
   /** Why no cache can be written here now, such as a read-only account. */

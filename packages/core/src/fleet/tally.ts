@@ -13,7 +13,7 @@ export class Tally {
   /** A call is counted where it ends: at the proxy that answers it, or at the last one before the database. */
   addProxy(queryId: number, delta: ProxyDelta, { forwardingRoutes, countedInFront }: Counting): void {
     const sample = this.#sample(queryId);
-    const forwarded = delta.route !== null && forwardingRoutes.has(delta.route);
+    const forwarded = forwardingRoutes.has(delta.route);
     sample.hits += delta.hits;
     sample.refreshes += delta.refreshes;
     sample.bypasses += delta.bypasses;

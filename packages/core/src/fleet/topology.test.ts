@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { Tally } from "./tally.ts";
-import { countingOf, layersOf, targetsOf } from "./topology.ts";
+import { countingOf, layersOf, peersOf, sourcesOf, targetsOf } from "./topology.ts";
 
 const proxy = (id, links = [], more = {}) => ({
   id,
@@ -40,6 +40,12 @@ describe("a cache's nodes", () => {
   });
 });
 
+test("satellites are peers of each other through their core, and only the core is written to", () => {
+  const nodes = [proxy(1, [[null, 3]]), proxy(2, [[null, 3]]), proxy(3, [[null, 3]])];
+  expect(peersOf(nodes[0], nodes)).toEqual(nodes);
+  expect(sourcesOf(nodes[0], nodes)).toEqual([nodes[2]]);
+});
+
 describe("a call through two layers is counted once", () => {
   function total(nodes, deltas) {
     const counting = countingOf(nodes);
@@ -77,6 +83,38 @@ describe("a call through two layers is counted once", () => {
         [2, null, 45, 5],
       ]),
     ).toMatchObject({ calls: 100, hits: 45 });
+  });
+
+  test("where one route leads only to a proxy that another route shares with a database", () => {
+    const nodes = [
+      proxy(1, [
+        ["10", 2],
+        ["20", 2],
+        ["20", 9],
+      ]),
+      proxy(2),
+      DATABASE,
+    ];
+    expect(
+      total(nodes, [
+        [1, "10", 0, 100],
+        [2, null, 90, 10],
+      ]),
+    ).toMatchObject({ calls: 100, hits: 90 });
+  });
+
+  test("where the inner one hides its counts, or the outer one has folded the route away", () => {
+    const silent = proxy(2, [], { profile: { traits: {}, hidesCalls: true } });
+    expect(total([proxy(1, [["10", 2]]), silent], [[1, "10", 0, 100]])).toMatchObject({ calls: 100 });
+    expect(
+      total(
+        [proxy(1, [["10", 2]]), proxy(2)],
+        [
+          [1, null, 0, 100],
+          [2, null, 0, 100],
+        ],
+      ),
+    ).toMatchObject({ calls: 100 });
   });
 
   test("where the inner one is not connected", () => {

@@ -13,7 +13,7 @@ export interface LinkedNode {
   id: number;
   poolId: number | null;
   engine: EngineName;
-  profile: { traits: object | null } | null;
+  profile: { traits: object | null; hidesCalls?: boolean } | null;
   links: Link[];
 }
 
@@ -28,13 +28,23 @@ export function frontsOf<Node extends LinkedNode>(node: LinkedNode, nodes: reado
   );
 }
 
-/** `node` and the nodes that copy their rules to or from it, by id. */
+function copiesFrom(node: LinkedNode, source: LinkedNode): boolean {
+  return node.id !== source.id && node.links.some(({ routeId, nodeId }) => routeId === null && nodeId === source.id);
+}
+
+/** `node` and every node that its rules travel to or from, by id. */
 export function peersOf<Node extends LinkedNode>(node: Node, nodes: readonly Node[]): Node[] {
-  const names = (from: LinkedNode, to: LinkedNode): boolean =>
-    from.links.some(({ routeId, nodeId }) => routeId === null && nodeId === to.id);
-  return nodes
-    .filter((other) => other.id === node.id || names(node, other) || names(other, node))
-    .sort((a, b) => a.id - b.id);
+  const group = new Set([node]);
+  for (const member of group) {
+    for (const other of nodes) if (copiesFrom(member, other) || copiesFrom(other, member)) group.add(other);
+  }
+  return [...group].sort((a, b) => a.id - b.id);
+}
+
+/** The peers that others copy from. A satellite copies, and nothing that is written to it spreads. */
+export function sourcesOf<Node extends LinkedNode>(node: Node, nodes: readonly Node[]): Node[] {
+  const peers = peersOf(node, nodes);
+  return peers.filter((source) => peers.some((other) => copiesFrom(other, source)));
 }
 
 export interface Targeting {
@@ -71,29 +81,40 @@ export function layersOf(targets: readonly LinkedNode[]): number {
 
 /** How one proxy's counts enter the cluster's, so that a call through several proxies is counted once. */
 export interface Counting {
-  /** Routes that lead only to other proxies of the cluster, which count those calls themselves. */
-  forwardingRoutes: ReadonlySet<string>;
-  /** A proxy in front spreads one route over this one and other servers, and so has counted its calls already. */
+  /**
+   * Routes that lead only to other proxies of the cluster, which count those calls themselves. With `null` in it, that
+   * is every route, and so also goes for misses whose route is not known.
+   */
+  forwardingRoutes: ReadonlySet<string | null>;
+  /** A proxy in front counts its calls, having a route that leads here and does not forward. */
   countedInFront: boolean;
 }
 
 export function countingOf(nodes: readonly LinkedNode[]): Map<number, Counting> {
-  const proxyIds = new Set<number | null>(nodes.filter(isProxy).map(({ id }) => id));
-  const behindMixedRoute = new Set<number | null>();
-  const forwarding = new Map<number, Set<string>>();
-  for (const node of nodes) {
-    const routes = new Set<string>();
-    for (const [routeId, servers] of Map.groupBy(node.links, (link) => link.routeId)) {
-      if (routeId === null) continue;
-      if (servers.every(({ nodeId }) => proxyIds.has(nodeId))) routes.add(routeId);
-      else for (const { nodeId } of servers) behindMixedRoute.add(nodeId);
+  const counters = new Set<number | null>(
+    nodes.filter((node) => isProxy(node) && !node.profile?.hidesCalls).map(({ id }) => id),
+  );
+  const routesOf = (node: LinkedNode): [string | null, Link[]][] =>
+    [...Map.groupBy(node.links, ({ routeId }) => routeId)].filter(([routeId]) => routeId !== null);
+  const forwards = (servers: Link[]): boolean => servers.every(({ nodeId }) => counters.has(nodeId));
+  const routes = nodes.flatMap(routesOf).map(([, servers]) => servers);
+  const countedInFront = new Set<number | null>();
+  // A proxy that leaves the counting to one route's front cannot count for another route either.
+  for (let before = -1; before !== countedInFront.size; ) {
+    before = countedInFront.size;
+    for (const { nodeId } of routes.filter((servers) => !forwards(servers)).flat()) {
+      counters.delete(nodeId);
+      countedInFront.add(nodeId);
     }
-    forwarding.set(node.id, routes);
   }
   return new Map(
-    [...forwarding].map(([id, forwardingRoutes]) => [
-      id,
-      { forwardingRoutes, countedInFront: behindMixedRoute.has(id) },
-    ]),
+    nodes.map((node) => {
+      const own = routesOf(node);
+      const forwarding = own.filter(([, servers]) => forwards(servers)).map(([routeId]) => routeId);
+      const forwardingRoutes = new Set(
+        own.length > 0 && forwarding.length === own.length ? [...forwarding, null] : forwarding,
+      );
+      return [node.id, { forwardingRoutes, countedInFront: countedInFront.has(node.id) }];
+    }),
   );
 }

@@ -12,8 +12,8 @@ export interface VariantEvidence {
   /** `null` when nothing is known about the account. */
   conduct: AccountConduct | null;
   seenInTransaction: boolean;
-  /** How many application accounts reach the node. */
-  accountCount: number;
+  /** How many application accounts reach the node. `null` where it does not say. */
+  accountCount: number | null;
 }
 
 /** Every reason against caching one variant on one engine. None means that it is safe. */
@@ -29,8 +29,9 @@ export function judgeVariant(evidence: VariantEvidence): Reason[] {
   }
   if (traits.cachesInTransactions) reasons.push(...judgeTransactions(statement, conduct, seenInTransaction));
   if (traits.ignoresSessionSettings) reasons.push(...judgeSettings(conduct));
-  if (traits.sharesAcrossAccounts && accountCount > 1) {
-    const message = `${accountCount} accounts reach this node, and it serves cached rows to all, whatever their grants.`;
+  if (traits.sharesAcrossAccounts && (accountCount === null || accountCount > 1)) {
+    const who = accountCount === null ? "It is not known which accounts" : `${accountCount} accounts`;
+    const message = `${who} reach this node, and it serves cached rows to all, whatever their grants.`;
     reasons.push(reason("shared-across-users", message));
   }
   if (kind === "deep" && statement.selfJoin) {

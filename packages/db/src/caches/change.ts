@@ -50,20 +50,26 @@ export async function changeCache(
   actor: Actor,
   queryId: number,
   decide: (situation: CacheSituation) => CacheSpec,
-  { reason, adoptions = [] }: ChangeNotes = {},
+  { reason, adoptions }: ChangeNotes = {},
 ): Promise<ChangeId> {
   const change = await store.prisma.$transaction(async (entities) => {
     await entities.$executeRaw`SELECT FROM "Query" WHERE id = ${queryId} FOR NO KEY UPDATE`;
     const situation = await readSituation(entities, queryId);
     const { clusterId, current: before } = situation;
     const after = decide(situation);
-    if (isDeepStrictEqual(before, after) && adoptions.length === 0) return null;
+    if (isDeepStrictEqual(before, after) && !adoptions) return null;
 
     const { kind, summary } = summariseChange(before, after);
     const changedAt = new Date();
     const nodeStates = toJson(situation.nodeStates.map((node) => ({ ...node, state: "applying", problem: null })));
-    const data = { ...after, changedAt, state: "applying", nodeStates, diagnosis: [], adoptions: toJson(adoptions) };
-    const birth = { owner: actor.name, createdAt: changedAt, nodeStates: [], obstacles: [] };
+    const data = { ...after, changedAt, state: "applying", nodeStates, diagnosis: [] };
+    const birth = {
+      owner: actor.name,
+      createdAt: changedAt,
+      nodeStates: [],
+      obstacles: [],
+      adoptions: toJson(adoptions ?? []),
+    };
     await entities.cache.upsert({
       where: { queryId },
       create: { ...data, ...birth, clusterId, queryId },
@@ -122,6 +128,10 @@ export async function undoChange(store: Store, actor: Actor, eventId: number): P
     throw notFound(`Event ${eventId} is not a change to a cache.`, "Only those can be undone.");
   }
   const before = event.before as CacheSpec | null;
+  const adopted = { queryId: event.queryId, adoptions: { not: [] } };
+  if (event.kind === "cache.created" && (await store.prisma.cache.count({ where: adopted })) > 0) {
+    throw conflict("An adoption cannot be undone: the original rule has been replaced.", "Remove the cache instead.");
+  }
   function decide({ current, setting }: CacheSituation): CacheSpec {
     if (!current || !isDeepStrictEqual(current, event?.after)) {
       throw conflict("The cache has changed again since then.", "Change it directly instead.");

@@ -6,6 +6,7 @@ const MAX_TABLES_NAMED = 5;
 
 export async function readProfile(server: Server, target: NodeTarget, connectedAtMs: number): Promise<NodeProfile> {
   const status = await readStatus(server.session);
+  const limits = await readLimits(server, status);
   return {
     product: "Readyset",
     version: server.version,
@@ -14,7 +15,8 @@ export async function readProfile(server: Server, target: NodeTarget, connectedA
     traits: traitsOf(server.features, status),
     writeBlock: null,
     hazard: null,
-    limits: await readLimits(server, status),
+    limits,
+    hidesCalls: limits.some(({ code }) => code === "old-release" || code === "query-log-mode"),
     // Readyset does not name its MySQL server over SQL.
     routes: [],
     peers: [],

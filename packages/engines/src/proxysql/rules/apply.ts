@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ChangeResult, RuleChange } from "@cachedeck/core/caches/rule";
+import type { Address } from "@cachedeck/core/fleet/node";
 import type { ApplyOptions } from "../../engine.ts";
 import type { Session } from "../../wire/session.ts";
 import { type Peers, readMembers } from "../cluster.ts";
@@ -24,6 +25,7 @@ export class RuleBatch {
   readonly #installationId: string;
   readonly #dryRun: boolean;
   readonly #override: string[];
+  readonly #satellites: Address[];
   readonly #result: ChangeResult = { statements: [], failures: [], blocked: null };
 
   constructor(session: Session, peers: Peers, installationId: string, options: ApplyOptions) {
@@ -31,6 +33,7 @@ export class RuleBatch {
     this.#peers = peers;
     this.#installationId = installationId;
     this.#dryRun = options.dryRun ?? false;
+    this.#satellites = options.satellites ?? [];
     this.#override = options.override ?? [];
   }
 
@@ -40,7 +43,10 @@ export class RuleBatch {
     const readOnly = readOnlyBlock(variables);
     if (readOnly) return { ...this.#result, blocked: { ...readOnly, edits: [] } };
 
-    const cluster = { members: await readMembers(this.#session, variables), peers: this.#peers };
+    const cluster = {
+      members: [...(await readMembers(this.#session, variables)), ...this.#satellites],
+      peers: this.#peers,
+    };
     const snapshot = await this.#tidy(await readSnapshot(this.#session));
     const fastRouting = (await readRuntime(this.#session)).hasFastRouting;
     const plan = planWrites(changes, snapshot, { installationId, variables, fastRouting });
