@@ -3,7 +3,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createSignInLink } from "@cachedeck/api/access/bootstrap";
 import { startDemoFleet } from "@cachedeck/lab/demo";
+import { TRIAL_ACCOUNT } from "@cachedeck/lab/servers/accounts";
 import { connectApi } from "../client/api.ts";
+import { clusterPath } from "../client/clusters.ts";
 import { createDataFolder } from "../installation/data-folder.ts";
 import { withStore } from "../installation/store.ts";
 import { BUILT_PROGRAMS, type LaunchOptions, prepareConsole } from "../launcher/launch.ts";
@@ -40,7 +42,9 @@ export function runDemo(options: DemoOptions, programs = BUILT_PROGRAMS): Promis
     await serve(programs, { SMTP_URL: process.env.SMTP_URL || fleet.smtpUrl });
 
     say("Connecting the sample fleet");
-    await registerClusters(connectApi(localUrl, token), fleet.clusters);
+    const api = connectApi(localUrl, token);
+    await registerClusters(api, fleet.clusters);
+    for (const { name } of fleet.clusters) await api("PUT", `${clusterPath(name)}/trial-account`, { ...TRIAL_ACCOUNT });
     const link = await withStore(installation, ({ prisma }) => createSignInLink(prisma, baseUrl, email));
     say(`
 The demo is running. Ctrl-C stops it and deletes its data.
