@@ -96,17 +96,22 @@ async function startShop(keep: Keep, qps: number, onProgress: OnProgress): Promi
   return { mysql, proxies, readyset, traffic };
 }
 
+/** Many screens show a node's name and nothing else, so the name owns up to a stand-in. */
+function nodeName(name: string, { real }: { real: boolean }): string {
+  return real ? name : `${name}-stand-in`;
+}
+
 function describeShop({ mysql, proxies, readyset }: Shop): DemoCluster {
   return {
     name: "shop",
     nodes: [
       { name: "mysql", engine: "mysql", url: mysql.monitorUrl },
       ...proxies.map((proxy, index) => ({
-        name: `proxysql-${index + 1}`,
+        name: nodeName(`proxysql-${index + 1}`, proxy),
         engine: "proxysql" as const,
         url: proxy.adminUrl,
       })),
-      { name: "readyset", engine: "readyset", url: readyset.urlFor("mobile") },
+      { name: nodeName("readyset", readyset), engine: "readyset", url: readyset.urlFor("mobile") },
     ],
   };
 }
