@@ -1,6 +1,5 @@
 import type { Period } from "@cachedeck/core/history/period";
 import { parseDuration } from "@cachedeck/core/time/duration";
-import { parseInstant } from "@cachedeck/core/time/instant";
 import type { Range } from "#time/range.ts";
 import { fromWallClock, toWallClock } from "#time/wall-clock.ts";
 
@@ -15,15 +14,6 @@ export function shiftOf(back: string, atMs: number, timeZone: string): number | 
     const ms = parseDuration(back);
     if (ms === 0) return null;
     return ms % DAY_MS === 0 ? atMs - fromWallClock(toWallClock(atMs, timeZone).getTime() - ms, timeZone) : ms;
-  } catch {
-    return null;
-  }
-}
-
-/** `null` when the address holds something that is not a range. The API words the complaint. */
-export function resolveRange({ from, to }: Range, nowMs: number): Period | null {
-  try {
-    return { fromMs: parseInstant(from, nowMs), toMs: parseInstant(to, nowMs) };
   } catch {
     return null;
   }

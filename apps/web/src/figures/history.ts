@@ -2,11 +2,11 @@ import type { Totals } from "@cachedeck/api/history/outputs";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useMemo } from "react";
 import type { Range } from "#time/range.ts";
+import { resolveRange } from "#time/resolve.ts";
 import { useTimeZone } from "#time/zone.tsx";
 import { useTRPC } from "#trpc/client.tsx";
 import type { Marker } from "#ui/chart/overlay.tsx";
 import type { CallError } from "#ui/problem.tsx";
-import { resolveRange } from "./earlier.ts";
 import { type History, markersOf } from "./series.ts";
 
 /** Only a longer range has points of a day, which start at local midnight. */

@@ -1,5 +1,4 @@
 "use client";
-import { parseInstant } from "@cachedeck/core/time/instant";
 import clsx from "clsx";
 import { CalendarRange, ChevronDown, ChevronLeft, ChevronRight, ZoomOut } from "lucide-react";
 import { type ReactNode, useState } from "react";
@@ -10,6 +9,7 @@ import { Popover } from "#ui/popover.tsx";
 import { Tooltip } from "#ui/tooltip.tsx";
 import { formatPeriod } from "./format.ts";
 import { fixedRange, type Range, useRange } from "./range.ts";
+import { resolveRange } from "./resolve.ts";
 import { fromWallClock, toWallClock } from "./wall-clock.ts";
 import { useTimeZone } from "./zone.tsx";
 import { TimeZoneField } from "./zone-field.tsx";
@@ -31,18 +31,13 @@ const PRESETS = new Map([
 
 type Ends = [fromMs: number, toMs: number];
 
-/** `null` when the address holds something that is not a range. The API words the complaint. */
-function resolve({ from, to }: Range): Ends | null {
-  try {
-    const nowMs = Date.now();
-    return [parseInstant(from, nowMs), parseInstant(to, nowMs)];
-  } catch {
-    return null;
-  }
+function endsOf(range: Range): Ends | null {
+  const period = resolveRange(range, Date.now());
+  return period && [period.fromMs, period.toMs];
 }
 
 function describe(range: Range, timeZone: string): string {
-  const ends = resolve(range);
+  const ends = endsOf(range);
   if (!ends) return "Choose a range";
   if (range.to !== "now" || !range.from.startsWith("now-")) return formatPeriod(...ends, timeZone);
   return PRESETS.get(range.from) ?? `Last ${range.from.slice("now-".length)}`;
@@ -62,14 +57,14 @@ export function RangePicker(): ReactNode {
 
   /** Moves each end by a share of the length. A range that reaches the present goes live. */
   function move(fromShare: number, toShare: number): void {
-    const [fromMs, toMs] = resolve(range) ?? [0, 0];
+    const [fromMs, toMs] = endsOf(range) ?? [0, 0];
     const spanMs = toMs - fromMs;
     const ends: Ends = [fromMs + fromShare * spanMs, toMs + toShare * spanMs];
     setRange(ends[1] >= Date.now() || ends[1] - ends[0] >= MAX_SPAN_MS ? tail(ends[1] - ends[0]) : fixedRange(...ends));
   }
 
   function toggleLive(): void {
-    const ends = resolve(range);
+    const ends = endsOf(range);
     if (ends) setRange(live ? fixedRange(...ends) : tail(ends[1] - ends[0]));
   }
 
@@ -149,7 +144,7 @@ export function RangeField({ label, range, onChange }: RangeFieldProps): ReactNo
 function CustomRange({ range, onChange }: Omit<RangeFieldProps, "label">): ReactNode {
   const { timeZone } = useTimeZone();
   const [error, setError] = useState<string>();
-  const [initial] = useState(() => resolve(range)?.map((ms) => toWallClock(ms, timeZone).toISOString().slice(0, 16)));
+  const [initial] = useState(() => endsOf(range)?.map((ms) => toWallClock(ms, timeZone).toISOString().slice(0, 16)));
 
   function apply(text: (name: string) => string): void {
     const read = (name: string): number => fromWallClock(Date.parse(`${text(name)}Z`), timeZone);

@@ -1,8 +1,9 @@
 import { formatDuration } from "@cachedeck/core/time/duration";
 import { type inferParserType, parseAsInteger, parseAsString } from "nuqs/server";
-import { resolveRange, shifted, shiftOf } from "#figures/earlier.ts";
+import { shifted, shiftOf } from "#figures/earlier.ts";
 import type { Range } from "#time/range.ts";
 import { rangeParams } from "#time/range-params.ts";
+import { resolveRange } from "#time/resolve.ts";
 import type { Inputs } from "#trpc/query-client.ts";
 
 /** `from` and `to` are the later period. `saved` and `event` each stand for a whole comparison. */
