@@ -13,32 +13,37 @@ import { Loaded, Skeleton } from "#ui/states.tsx";
 import type { CacheRequest } from "./changes.ts";
 import { readable } from "./readable.ts";
 
-/** Nodes that get the same statements share one block. */
-function NodeStatements({ nodes }: { nodes: { name: string; statements: string[] }[] }): ReactNode {
-  const byText = Map.groupBy(nodes, ({ statements }) => statements.map((statement) => `${statement};`).join("\n"));
+/** Statements for a node, made readable. Copying gives them as they are sent. */
+export function StatementBlock({ statements, label }: { statements: string[]; label: string }): ReactNode {
   const [exact, setExact] = useState(false);
+  const text = statements.map((statement) => statement.replace(/;?$/, ";")).join("\n");
   return (
     <>
-      {[...byText].map(([text, group]) => {
-        const names = group.map(({ name }) => name).join(", ");
-        return (
-          <div key={text} className="flex flex-col gap-1.5">
-            <h3 className="text-xs font-medium wrap-anywhere">{names}</h3>
-            {text ? (
-              <CodeBlock code={text} label={`the exact statements for ${names}`} className="*:max-h-52 *:break-all">
-                {highlight(exact ? text : readable(text))}
-              </CodeBlock>
-            ) : (
-              <p className="text-faint">No statements.</p>
-            )}
-          </div>
-        );
-      })}
-      {[...byText.keys()].some((text) => readable(text) !== text) && (
+      <CodeBlock code={text} label={label} className="*:max-h-52 *:break-all">
+        {highlight(exact ? text : readable(text))}
+      </CodeBlock>
+      {readable(text) !== text && (
         <Checkbox label="Show text in hex, as it is sent" className="text-muted" checked={exact} onChange={setExact} />
       )}
     </>
   );
+}
+
+/** Nodes that get the same statements share one block. */
+function NodeStatements({ nodes }: { nodes: { name: string; statements: string[] }[] }): ReactNode {
+  return [...Map.groupBy(nodes, ({ statements }) => statements.join("\n"))].map(([text, group]) => {
+    const names = group.map(({ name }) => name).join(", ");
+    return (
+      <div key={text} className="flex flex-col gap-1.5">
+        <h3 className="text-xs font-medium wrap-anywhere">{names}</h3>
+        {group[0]?.statements.length ? (
+          <StatementBlock statements={group[0].statements} label={`the exact statements for ${names}`} />
+        ) : (
+          <p className="text-faint">No statements.</p>
+        )}
+      </div>
+    );
+  });
 }
 
 /** What was last sent to each node for a cache. */

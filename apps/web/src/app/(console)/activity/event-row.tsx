@@ -17,6 +17,7 @@ import {
 } from "lucide-react";
 import Link from "next/link";
 import { type ReactNode, useState } from "react";
+import { StatementBlock } from "#caches/statements.tsx";
 import { useHref } from "#shell/cluster.tsx";
 import { useCan } from "#shell/me.ts";
 import { formatClock } from "#time/format.ts";
@@ -28,7 +29,6 @@ import { Button } from "#ui/button.tsx";
 import { plural } from "#ui/format.ts";
 import { Facts } from "#ui/page.tsx";
 import { Sql } from "#ui/sql.tsx";
-import { SqlBlock } from "#ui/sql-block.tsx";
 import { toast } from "#ui/toast.tsx";
 
 export type ActivityEvent = Outputs["activity"]["list"]["items"][number];
@@ -104,7 +104,7 @@ function Details({ event, via }: { event: ActivityEvent; via: string | undefined
           ...changes(Object(event.before), Object(event.after)),
         ]}
       />
-      {statements.length > 0 && <SqlBlock label="statements" text={statements.join("\n")} />}
+      {statements.length > 0 && <StatementBlock label="the exact statements" statements={statements} />}
       {event.kind.startsWith("cache.") && queryText && event.after !== null && <UndoButton changeId={event.id} />}
     </div>
   );
