@@ -1,6 +1,7 @@
 import { hasRole, type Role } from "@cachedeck/core/access/role";
 import {
   Braces,
+  HardDrive,
   KeyRound,
   Layers,
   LockKeyhole,
@@ -37,6 +38,7 @@ const TASKS: (Screen & { role: Role })[] = [
   { path: "/settings/people", label: "Invite someone or change a role", Icon: UserPlus, role: "admin" },
   { path: "/settings/tokens", label: "Create an API token", Icon: KeyRound, role: "viewer" },
   { path: "/settings/mail", label: "Set up mail", Icon: Mail, role: "admin" },
+  { path: "/settings/storage", label: "Limit the disk that history takes", Icon: HardDrive, role: "admin" },
   { path: "/settings/sign-in", label: "Set up single sign-on", Icon: LockKeyhole, role: "admin" },
   { path: "/settings", label: "Change your password or time zone", Icon: LockKeyhole, role: "viewer" },
   { path: "/reference", label: "Read the API reference", Icon: Braces, role: "viewer" },

@@ -8,6 +8,7 @@ const TABS = [
   { path: "/settings", label: "Account", forAdmins: false },
   { path: "/settings/tokens", label: "API tokens", forAdmins: false },
   { path: "/settings/advisor", label: "Advisor", forAdmins: false },
+  { path: "/settings/storage", label: "Storage", forAdmins: false },
   { path: "/settings/people", label: "People", forAdmins: true },
   { path: "/settings/sign-in", label: "Sign-in", forAdmins: true },
   { path: "/settings/mail", label: "Mail", forAdmins: true },
