@@ -3,7 +3,8 @@ import { findOnPath } from "../system/search-path.ts";
 import { type Bench, percentile, type Result } from "./measurement.ts";
 
 const TURNS = 3;
-const CHART = "main canvas";
+const LONGEST_WAIT_MS = 30_000;
+const CHART = "main [_echarts_instance_] svg path";
 const ROW = 'main a[href^="/queries/"]';
 
 interface Screen {
@@ -29,13 +30,17 @@ function screensOf(queryId: number | undefined, nodeId: number): Record<string, 
   };
 }
 
-/** The page's own clock at the first frame that shows the screen. */
-async function shownAt(page: Page, { path, shows }: Screen): Promise<number> {
-  const shown = await page.waitForFunction(`
-    location.pathname === ${JSON.stringify(path)} &&
-    ${JSON.stringify(["main h1", ...shows])}.every((selector) => document.querySelector(selector)) &&
-    !document.querySelector('[role=status][aria-label=Loading]') && performance.now()`);
-  return Number(await shown.jsonValue());
+/** The page's own clock at the first frame that shows the screen. Its security policy rules out `waitForFunction`. */
+function shownAt(page: Page, { path, shows }: Screen): Promise<number> {
+  return page.evaluate(`new Promise((resolve, reject) => {
+    setTimeout(reject, ${LONGEST_WAIT_MS}, new Error("${path} did not show its content."));
+    const isShown = () =>
+      location.pathname === "${path}" &&
+      ${JSON.stringify(["h1", ...shows])}.every((selector) => document.querySelector(selector)) &&
+      !document.querySelector("[role=status][aria-label=Loading]");
+    const look = () => (isShown() ? resolve(performance.now()) : requestAnimationFrame(look));
+    look();
+  })`);
 }
 
 async function timeCold(context: BrowserContext, screen: Screen): Promise<number> {
