@@ -1,24 +1,45 @@
 import { type Bench, type Result, rounded } from "./measurement.ts";
-import { startProduct } from "./product.ts";
-import { type BusyPair, cpuMsOf, describeEngines, startBusyPair, untilMidInterval } from "./servers.ts";
+import { type Product, startProduct } from "./product.ts";
+import { type BusyPair, cpuMsOf, describeEngines, POLL_MS, startBusyPair, untilMidInterval } from "./servers.ts";
 
 const WARM_UP_ROUNDS = 2;
 const POLLED_ROUNDS = 9;
 const IDLE_ROUNDS = 2;
 
-/** Each server's CPU in % of a core, leaving out the bursts of traffic that keep every digest active between polls. */
-async function cpuPctOver(pair: BusyPair, pids: readonly number[], rounds: number): Promise<number[]> {
-  const spentMs = pids.map(() => 0);
+interface Usage {
+  /** Of a core, outside the bursts of traffic that keep every digest active. */
+  cpuPct: number;
+  /** Whether it was polled in every interval, and never during a burst, where the poll's cost would go uncounted. */
+  isPunctual: boolean;
+}
+
+async function watch(
+  pair: BusyPair,
+  product: Product,
+  pids: Map<string, number>,
+  rounds: number,
+): Promise<Map<string, Usage>> {
+  const servers = [...pids].map(([name, pid]) => ({ name, pid, spentMs: 0, polls: 0 }));
   await untilMidInterval();
   const startedAt = performance.now();
   for (let round = 0; round < rounds; round++) {
     await pair.touchAll();
-    const before = pids.map(cpuMsOf);
+    const quietFrom = new Date();
+    for (const server of servers) server.spentMs -= cpuMsOf(server.pid);
     await untilMidInterval();
-    for (const [place, pid] of pids.entries())
-      spentMs[place] = (spentMs[place] ?? 0) + cpuMsOf(pid) - (before[place] ?? 0);
+    for (const server of servers) server.spentMs += cpuMsOf(server.pid);
+    for (const server of servers) {
+      const where = { node: { name: server.name }, readAt: { gte: quietFrom } };
+      server.polls += await product.store.prisma.nodeBaseline.count({ where });
+    }
   }
-  return spentMs.map((ms) => (100 * ms) / (performance.now() - startedAt));
+  const elapsedMs = performance.now() - startedAt;
+  return new Map(
+    servers.map(({ name, spentMs, polls }) => [
+      name,
+      { cpuPct: (100 * spentMs) / elapsedMs, isPunctual: polls === Math.round(elapsedMs / POLL_MS) },
+    ]),
+  );
 }
 
 /** What the real control service, at its defaults, costs a backend and a proxy beyond what they use when idle. */
@@ -26,26 +47,28 @@ export async function measurePolling({ productFolder }: Bench): Promise<Result> 
   await using pair = await startBusyPair();
   await using product = await startProduct(productFolder);
   const { mysql, proxy } = pair;
-  const pids = proxy.pid === null ? [mysql.pid] : [mysql.pid, proxy.pid];
+  const pids = new Map([["backend", mysql.pid]]);
+  if (proxy.pid !== null) pids.set("proxy", proxy.pid);
   const control = await product.startControl();
   await product.call("POST", "/clusters", { name: "polled" });
   await product.call("POST", "/clusters/polled/nodes", { name: "proxy", engine: "proxysql", url: proxy.adminUrl });
   await product.call("POST", "/clusters/polled/nodes", { name: "backend", engine: "mysql", url: mysql.monitorUrl });
 
-  await cpuPctOver(pair, pids, WARM_UP_ROUNDS);
-  const polled = await cpuPctOver(pair, pids, POLLED_ROUNDS);
+  await watch(pair, product, pids, WARM_UP_ROUNDS);
+  const polled = await watch(pair, product, pids, POLLED_ROUNDS);
   const { total } = await product.call<{ total: number }>("GET", "/clusters/polled/queries?from=now-30s&active=true");
   await control.end("SIGTERM");
-  const idle = await cpuPctOver(pair, pids, IDLE_ROUNDS);
+  const idle = await watch(pair, product, pids, IDLE_ROUNDS);
 
-  const [backendCpuPct = null, proxyCpuPct = null] = polled.map((pct, place) => rounded(pct - (idle[place] ?? 0)));
-  return {
-    keys: { backendCpuPct, proxyCpuPct },
-    details: {
-      ...(await describeEngines(mysql, proxy)),
-      activeQueries: total,
-      idlePct: idle.map(rounded),
-      ...(!proxy.real && { note: "A stand-in's CPU says nothing about ProxySQL's. Set PROXYSQL_BIN." }),
-    },
-  };
+  const result: Result = { keys: {}, details: { ...(await describeEngines(mysql, proxy)), activeQueries: total } };
+  for (const name of ["backend", "proxy"]) {
+    const usage = polled.get(name);
+    const costPct = usage && rounded(usage.cpuPct - (idle.get(name)?.cpuPct ?? 0));
+    result.keys[`${name}CpuPct`] = usage?.isPunctual ? (costPct ?? null) : null;
+    if (usage?.isPunctual) continue;
+    result.details[`${name}Note`] = usage
+      ? `Polls were skipped or met the traffic, so ${costPct}% is too low. Run it on a quiet machine.`
+      : "A stand-in's CPU says nothing about ProxySQL's. Set PROXYSQL_BIN.";
+  }
+  return result;
 }
