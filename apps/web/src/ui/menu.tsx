@@ -17,7 +17,8 @@ export function Menu({ trigger, align = "end", children }: MenuProps): ReactNode
     <Base.Root>
       <Base.Trigger render={trigger} />
       <Base.Portal>
-        <Base.Positioner align={align} sideOffset={4} className="z-50">
+        {/* The portal leaves the page's landmarks, so it is one itself. */}
+        <Base.Positioner role="region" aria-label="Open menu" align={align} sideOffset={4} className="z-50">
           <Base.Popup className="floating max-h-(--available-height) max-w-80 min-w-48 overflow-y-auto p-1">
             {children}
           </Base.Popup>

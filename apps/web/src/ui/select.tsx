@@ -34,7 +34,14 @@ export function Select<Value extends string>(props: SelectProps<Value>): ReactNo
         <ChevronDown className="text-faint" />
       </Base.Trigger>
       <Base.Portal>
-        <Base.Positioner alignItemWithTrigger={false} align="start" sideOffset={4} className="z-50">
+        <Base.Positioner
+          role="region"
+          aria-label="Open list"
+          alignItemWithTrigger={false}
+          align="start"
+          sideOffset={4}
+          className="z-50"
+        >
           <Base.Popup className="floating max-w-96 min-w-(--anchor-width)">
             <Base.List aria-label={label} className="max-h-[min(20rem,var(--available-height))] overflow-y-auto p-1">
               {options.map((option) => (
