@@ -115,7 +115,7 @@ function NodeBox({ nodes, load, style }: { nodes: NodeInfo[]; load: Load; style:
       <span className="flex items-center gap-2">
         <Icon className="text-faint" />
         <span className="truncate font-medium">{alone ? first.name : plural(nodes.length, "node")}</span>
-        <span className="ml-auto shrink-0 text-xs text-faint">{first.profile?.product}</span>
+        <span className="min-w-0 flex-1 truncate text-right text-xs text-faint">{first.profile?.product}</span>
       </span>
       <span className="flex justify-between gap-2 text-xs whitespace-nowrap text-muted">
         {trouble ? <span className="truncate font-medium text-danger">{trouble}</span> : formatRate(load.queriesPerS)}
