@@ -46,6 +46,8 @@ export class Forecaster {
   readonly #book: SampleBook;
   readonly #queriesByNode = new Map<number, number>();
   readonly #keptRevisions = new Map<number, number>();
+  /** When each cache was last seen on its way to the nodes. */
+  readonly #applyingAtMs = new Map<number, number>();
   #dueAtMs = 0;
 
   constructor(context: ClusterContext, book: SampleBook) {
@@ -60,6 +62,7 @@ export class Forecaster {
         (this.#queriesByNode.get(nodeId) ?? 0) * TRAFFIC_MEMORY + (counters.queries ?? 0),
       );
     }
+    for (const { queryId, state } of caches) if (state === "applying") this.#applyingAtMs.set(queryId, Date.now());
     // First, while the forecasts are still those that the caches were made on.
     for (const cache of caches) await this.#keep(cache);
     if (atMs < this.#dueAtMs) return;
@@ -134,7 +137,8 @@ export class Forecaster {
     if (!profile?.traits || !entryTraits) return null;
 
     // After a change the nodes need a moment, and a cache needs a TTL to fill.
-    const steadyFromMs = query.cache ? query.cache.changedAt.getTime() + 2 * pollIntervalMs + (cache?.ttlMs ?? 0) : 0;
+    const changedAtMs = Math.max(query.cache?.changedAt.getTime() ?? 0, this.#applyingAtMs.get(query.id) ?? 0);
+    const steadyFromMs = query.cache ? changedAtMs + 2 * pollIntervalMs + (cache?.ttlMs ?? 0) : 0;
     if (steadyFromMs >= toMs) return previous && { ...previous, atMs: toMs };
     const fromMs = Math.max(pass.fromMs, steadyFromMs);
     const traffic =

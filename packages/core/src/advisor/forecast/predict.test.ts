@@ -112,6 +112,17 @@ test.each([200, 215, 230, 245])(
   },
 );
 
+test("a sample that begins before the cache was in place still forecasts a shorter TTL", () => {
+  const calls = traffic("uniform", 150, 1).map((call) => ({ ...call, key: call.key % 50 }));
+  const executions = [
+    ...calls.filter(({ atMs }) => atMs < 15_000),
+    ...serve(calls, 5000, 1).executions.filter(({ atMs }) => atMs >= 15_000),
+  ];
+  const seen = observation(executions, [{ fromMs: 0, toMs: 150_000 }], 1);
+  const { curve } = predictCached(seen, { ttlMs: 5000, refreshMs: 5000, passed: executions.length / calls.length });
+  expect(Math.abs(pointAt(curve, 1000).hitRatio - serve(calls, 1000, 1).hitRatio)).toBeLessThan(0.15);
+});
+
 describe("the suggested TTL", () => {
   const curveOf = (pattern) => predictUncached(observation(traffic(pattern, 60, 1), MINUTE, 1)).curve;
 

@@ -37,6 +37,7 @@ type Passage = Pick<Filter, "refreshMs" | "passed">;
 
 /** Calls for each execution, from which a key counts as always cached. */
 const SATURATED = 3;
+const MIN_SCALE = 0.01;
 const MIN_SATURATED_SHARE = 0.001;
 
 const clamp = (share: number): number => Math.min(1, Math.max(0, share));
@@ -49,8 +50,8 @@ function historiesOf({ calls, spans, shares }: Observation, hiddenMs: number): K
   const toMs = spans.at(-1)?.toMs ?? 0;
   const sampledMs = coveredMs(spans);
   const coverage = sampledMs / (toMs - fromMs);
-  // Entries on other proxies, and those made in a gap, hide an unknown part of the sample's two ends.
-  const doubtMs = proxies > 1 || spans.length > 1 ? hiddenMs / 2 : 0;
+  // Entries on other proxies, gaps and early evictions leave this much in doubt.
+  const doubtMs = hiddenMs / 2;
   return [...Map.groupBy(calls, ({ entry }) => entry).values()].map((own) => {
     const before = Math.min(hiddenMs, (own[0]?.atMs ?? 0) - fromMs);
     const after = Math.min(hiddenMs, toMs - (own.at(-1)?.atMs ?? 0));
@@ -73,7 +74,7 @@ function ratesOf(observation: Observation, { refreshMs, passed }: Passage): { ra
   const saturated = fitted.filter(isSaturated);
   const saturatedShare = saturated.reduce((sum, { share }) => sum + share, 0);
   const leftOver = 1 / passed - 1 - hiddenBy(fitted);
-  const scale = saturatedShare < MIN_SATURATED_SHARE ? 1 : Math.max(1 / SATURATED, 1 + leftOver / hiddenBy(saturated));
+  const scale = saturatedShare < MIN_SATURATED_SHARE ? 1 : Math.max(MIN_SCALE, 1 + leftOver / hiddenBy(saturated));
   return {
     rates: fitted.map((rate) => (isSaturated(rate) ? { ...rate, perMs: rate.perMs * scale } : rate)),
     inBursts: clamp(leftOver * passed) * (1 - saturatedShare),

@@ -27,6 +27,8 @@ export interface Trial {
   bursty: boolean;
   ttlMs: number;
   measured: number;
+  /** While it was measured. A busy machine falls short of the pattern's rate, and so of its hit ratio. */
+  callsPerSecond: number;
   early: CurvePoint | undefined;
   late: CurvePoint | undefined;
   /** For this TTL, from the same pattern while it was cached for 5 s. */
@@ -121,6 +123,7 @@ export async function measureForecasts(rig: Rig, proxies: number, seed: number):
     bursty,
     ttlMs,
     measured: (after(name).hits - before(name).hits) / (after(name).calls - before(name).calls),
+    callsPerSecond: ((after(name).calls - before(name).calls) * 1000) / (AT_MS.end - AT_MS.measure),
     early: early(name, ttlMs),
     late: late(name, ttlMs),
     fromCached: cached(`${pattern}_for_5000_ms`, ttlMs),

@@ -36,11 +36,20 @@ const [one, three, ranking, readyset] = await Promise.all([
 const trials = [...one.trials, ...three.trials];
 console.log(one.engines, `load average ${loadavg().map(rounded)}`);
 console.table(
-  trials.map(({ proxies, pattern, ttlMs, measured, early, late, fromCached }) => {
+  trials.map(({ proxies, pattern, ttlMs, measured, callsPerSecond, early, late, fromCached }) => {
     const [after60s, after180s, cachedFor5s] = [early, late, fromCached].map(
       (point) => point && `${points(point.hitRatio)} (${points(point.low)}-${points(point.high)})`,
     );
-    return { proxies, pattern, ttlMs, measured: points(measured), after60s, after180s, cachedFor5s };
+    return {
+      proxies,
+      pattern,
+      ttlMs,
+      perSecond: rounded(callsPerSecond),
+      measured: points(measured),
+      after60s,
+      after180s,
+      cachedFor5s,
+    };
   }),
 );
 const groups = Map.groupBy(

@@ -43,6 +43,7 @@ export async function measureReadyset(rig: Rig, seed: number): Promise<Record<st
       const { calls = 0, hits = 0, executions = 0 } = counts.get(id) ?? {};
       const row = {
         real: readyset.real,
+        perSecond: rounded((calls * 1000) / (period.toMs - period.fromMs)),
         forecastHits: forecast?.hitRatio,
         measuredHits: rounded(hits / calls),
         forecastSaved: forecast?.saved,
