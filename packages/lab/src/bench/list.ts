@@ -1,4 +1,5 @@
 import { deepStrictEqual } from "node:assert";
+import { setTimeout as sleep } from "node:timers/promises";
 import { DAY_MS, HOUR_MS } from "@cachedeck/core/history/tiers";
 import type { BaselineRow } from "./data/clickhouse.ts";
 import { oddRange, rangeParams } from "./data/month.ts";
@@ -9,6 +10,8 @@ const TOP = 25;
 const TURNS = 15;
 /** A server that has been up for a while has compiled its hot code and opened its connections. */
 const WARM_UP_CALLS = 50;
+/** ClickHouse blocks this process. If the server closed its idle connection meanwhile, `fetch` must learn of it. */
+const SETTLE_MS = 20;
 
 interface List {
   items: BaselineRow[];
@@ -31,6 +34,7 @@ export async function measureList(bench: Bench): Promise<Result> {
     const theirs = ({ from, to, sparklineStepMs }: List): BaselineRow[] =>
       baseline.listTop({ fromMs: Date.parse(from), toMs: Date.parse(to) }, TOP, sparklineStepMs);
     theirs(await ours(TURNS));
+    await sleep(SETTLE_MS);
     for (let call = 0; call < WARM_UP_CALLS; call++) await ours(TURNS + (call % TURNS));
 
     const oursMs: number[] = [];
@@ -42,6 +46,7 @@ export async function measureList(bench: Bench): Promise<Result> {
       deepStrictEqual(rows, expected.value);
       oursMs.push(list.ms);
       theirsMs.push(expected.ms);
+      await sleep(SETTLE_MS);
     }
     const medians = { oursMs: percentile(oursMs, 0.5), baselineMs: percentile(theirsMs, 0.5) };
     result.keys[`listSpeedup${name}`] = rounded(medians.baselineMs / medians.oursMs);
