@@ -3,7 +3,8 @@ import { startMysql } from "../servers/mysql.ts";
 import { DIRECT_READS, number, prepareTable, type Study, statusOf, table, times, versionOf } from "./study.ts";
 
 const ROWS = 500_000;
-const POOL_MB = 12;
+/** Less than a tenth of the table, and more than a hundredth. */
+const POOL_MB = 8;
 const READS = 30_000;
 
 export const workingSet: Study = async (loader, keep) => {
