@@ -118,5 +118,5 @@ export function describeTampering(cache: Cache, mark: Mark, installationId: stri
   if (cache.kind === "ttl" && cache.id !== mark.digest) return "The cache was re-created by hand for another query.";
   const refreshes = hasDefaultRefresh(cache) ? [null, cache.refreshMs] : [cache.refreshMs];
   const intact = refreshes.some((refreshMs) => cacheName(installationId, mark, { ...cache, refreshMs }) === cache.name);
-  return intact ? null : `The cache was retuned by hand. Its TTL is ${cache.ttlMs} ms.`;
+  return intact ? null : `Its TTL is ${cache.ttlMs} ms.`;
 }

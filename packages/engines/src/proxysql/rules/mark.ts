@@ -66,6 +66,6 @@ export function released(row: RuleRow): RuleRow {
 export function describeTampering(row: RuleRow, installationId: string): string | null {
   if (isSealed(row, installationId)) return null;
   const settings = otherColumns(row, OUR_COLUMNS).join(", ");
-  if (settings !== "") return `Rule ${row.rule_id} was edited by hand and now sets ${settings}.`;
-  return `Rule ${row.rule_id} was edited by hand. Its TTL is ${row.cache_ttl === null ? "unset" : `${row.cache_ttl} ms`}.`;
+  if (settings !== "") return `It now sets ${settings}.`;
+  return `Its TTL is ${row.cache_ttl === null ? "unset" : `${row.cache_ttl} ms`}.`;
 }
