@@ -87,7 +87,7 @@ export function FigureChart({ figure, history, earlier, markers = [], ...chart }
 }
 
 export function ChartGrid({ children }: { children: ReactNode }): ReactNode {
-  return <div className="grid gap-3 md:grid-cols-2">{children}</div>;
+  return <div className="grid gap-3 md:grid-cols-2 md:*:last:odd:col-span-2">{children}</div>;
 }
 
 /** Holds the place of a chart of that height, with its frame. */
