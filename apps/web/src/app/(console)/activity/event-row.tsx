@@ -8,6 +8,8 @@ import {
   ChevronRight,
   CircleDot,
   Compass,
+  FlaskConical,
+  HardDrive,
   Layers,
   ListChecks,
   Server,
@@ -39,6 +41,8 @@ export const SUBJECTS = [
   { value: "node", label: "Nodes", Icon: Server },
   { value: "cluster", label: "Clusters", Icon: Layers },
   { value: "alert", label: "Alerts", Icon: Bell },
+  { value: "run", label: "Runs", Icon: FlaskConical },
+  { value: "history", label: "History", Icon: HardDrive },
   { value: "autopilot", label: "Autopilot dry runs", Icon: Compass },
   { value: "access", label: "People and tokens", Icon: Users },
 ];
