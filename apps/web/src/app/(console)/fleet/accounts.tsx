@@ -84,7 +84,11 @@ function AcceptDialog({
       {ACCOUNT_CAUTIONS.map(([code, hint]) => (
         <Checkbox
           key={code}
-          label={code}
+          label={
+            <>
+              Accept <code className="text-xs font-medium">{code}</code>
+            </>
+          }
           hint={hint}
           checked={chosen?.includes(code) ?? false}
           onChange={(checked) =>
