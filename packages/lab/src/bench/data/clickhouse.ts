@@ -13,6 +13,7 @@ import type { HistoryPlan, Observer } from "./history.ts";
 import type { GeneratedBatch } from "./workload.ts";
 
 const CHDB = "chdb@3.4.0";
+const HISTOGRAM_BUCKETS = 450;
 const COUNTS = Object.keys(COUNT_INDEX) as (keyof QueryCounts)[];
 /** 32 bits, as wide as PMM's Float32 metrics, hold any of these sums for a minute of this workload. */
 const COLUMNS = `queryid UInt32, backend UInt8, period_start DateTime('UTC'),
@@ -118,27 +119,24 @@ export async function openBaseline(): Promise<Baseline> {
       const ids = rowsOf<number[]>(`
         SELECT queryid, sum(cpuUs) AS cpu FROM metrics WHERE ${inRange}
         GROUP BY queryid WITH TOTALS ORDER BY cpu DESC LIMIT ${limit}`).map(([id]) => Number(id));
-      const shown = `FROM metrics WHERE queryid IN (${ids.join(",")}) AND ${inRange}`;
-      const details = rowsOf<[number, [number[], number[]], number]>(`
-        SELECT queryid, sumMap(buckets, counts), ${COUNTS.map((name) => `sum(${name})`).join(", ")} ${shown} GROUP BY queryid`);
-      rowsOf(
-        `SELECT queryid, intDiv(toUInt32(period_start), ${sparklineStepMs / 1000}) AS step, sum(calls) ${shown} GROUP BY queryid, step`,
+      const shown = `WHERE queryid IN (${ids.join(",")}) AND ${inRange}`;
+      const sums = rowsOf<number[]>(
+        `SELECT queryid, ${COUNTS.map((name) => `sum(${name})`).join(", ")} FROM metrics ${shown} GROUP BY queryid`,
       );
+      // Grouping the unrolled arrays is quicker than sumMap.
+      const bins = rowsOf<[number, number, number]>(`
+        SELECT queryid, bucket, sum(executed) FROM metrics ARRAY JOIN buckets AS bucket, counts AS executed ${shown}
+        GROUP BY queryid, bucket`);
+      rowsOf(`
+        SELECT queryid, intDiv(toUInt32(period_start), ${sparklineStepMs / 1000}) AS step, sum(calls)
+        FROM metrics ${shown} GROUP BY queryid, step`);
 
-      return details
-        .map(([id, [buckets, counts], calls]) => {
-          const distribution: number[] = [];
-          for (const [place, bucket] of buckets.entries()) distribution[bucket] = Number(counts[place]);
-          return {
-            id,
-            calls: Number(calls),
-            backendP95Ms: quantileMs(
-              Array.from(distribution, (count) => count ?? 0),
-              0.95,
-            ),
-          };
-        })
-        .sort((a, b) => ids.indexOf(a.id) - ids.indexOf(b.id));
+      return ids.map((id) => {
+        const distribution = new Float64Array(HISTOGRAM_BUCKETS);
+        for (const [queryId, bucket, count] of bins) if (queryId === id) distribution[bucket] = Number(count);
+        const calls = Number(sums.find(([queryId]) => queryId === id)?.[1 + COUNT_INDEX.calls]);
+        return { id, calls, backendP95Ms: quantileMs(distribution, 0.95) };
+      });
     },
 
     async [Symbol.asyncDispose](): Promise<void> {
