@@ -7,7 +7,7 @@ import {
   type Outlook,
   outlookOf,
 } from "@cachedeck/core/advisor/forecast/forecast";
-import { valueAt } from "@cachedeck/core/advisor/ranking";
+import { FORECAST_FRESH_MS, valueAt } from "@cachedeck/core/advisor/ranking";
 import type { EntryTraits } from "@cachedeck/core/advisor/sample";
 import type { EngineName } from "@cachedeck/core/fleet/node";
 import { targetsOf } from "@cachedeck/core/fleet/topology";
@@ -27,9 +27,9 @@ type Subject = Awaited<ReturnType<typeof findQueries>>[number];
 
 /** The queries that get a forecast: those that cost the backends most, and those with a cache. */
 const MAX_QUERIES = 300;
-/** A pass over them is followed by a rest this many times as long, within these bounds. */
+/** A pass over them is followed by a rest this many times as long for each cluster held, within these bounds. */
 const REST_FACTOR = 30;
-const MAX_REST_MS = 120_000;
+const MAX_REST_MS = FORECAST_FRESH_MS * 0.8;
 const MIN_REST_POLLS = 1.5;
 /** The share of a proxy's traffic count that one round keeps. */
 const TRAFFIC_MEMORY = 0.95;
@@ -42,6 +42,8 @@ const NOT_SAMPLED: Outlook = {
 
 /** Keeps a forecast for each of a cluster's costliest queries. */
 export class Forecaster {
+  /** The clusters of one control service share one budget. */
+  static #running = 0;
   readonly #context: ClusterContext;
   readonly #book: SampleBook;
   readonly #queriesByNode = new Map<number, number>();
@@ -53,6 +55,8 @@ export class Forecaster {
   constructor(context: ClusterContext, book: SampleBook) {
     this.#context = context;
     this.#book = book;
+    Forecaster.#running += 1;
+    context.signal.addEventListener("abort", () => Forecaster.#running--, { once: true });
   }
 
   async update({ atMs, batches }: Round, caches: readonly LiveCache[]): Promise<void> {
@@ -69,7 +73,7 @@ export class Forecaster {
     const cpu = process.cpuUsage();
     await this.#forecastAll(atMs, caches);
     const { user, system } = process.cpuUsage(cpu);
-    const restMs = Math.min(MAX_REST_MS, ((user + system) / 1000) * REST_FACTOR);
+    const restMs = Math.min(MAX_REST_MS, ((user + system) / 1000) * REST_FACTOR * Forecaster.#running);
     this.#dueAtMs = atMs + Math.max(restMs, MIN_REST_POLLS * this.#context.pollIntervalMs);
   }
 
