@@ -28,6 +28,7 @@ interface Concern {
   since?: string;
 }
 
+type Alert = Outputs["alerts"]["list"]["items"][number];
 type Href = ReturnType<typeof useHref>;
 
 function nodeConcerns(nodes: Outputs["fleet"]["nodes"]["items"], href: Href): Concern[] {
@@ -66,7 +67,13 @@ function cacheConcerns(queries: Outputs["caches"]["list"]["items"], href: Href):
     }));
 }
 
-function alertConcerns(alerts: Outputs["alerts"]["list"]["items"]): Concern[] {
+/** Whether an alert only says what the row of its node or cache says. */
+function repeats({ kind, nodeId, queryId }: Alert, listed: ReadonlySet<string>): boolean {
+  if (kind === "node-down") return listed.has(`node ${nodeId}`);
+  return (kind === "drift" || kind === "withdrawn") && listed.has(`cache ${queryId}`);
+}
+
+function alertConcerns(alerts: Alert[]): Concern[] {
   return alerts.map(({ id, title, summary, path, since, silenced }) => ({
     key: `alert ${id}`,
     href: path,
@@ -90,11 +97,11 @@ export function Attention(): ReactNode {
   const caches = useQuery(trpc.caches.list.queryOptions({ name }));
   const alerts = useQuery(trpc.alerts.list.queryOptions({ state: "firing", cluster: name }));
   const error = nodes.error ?? caches.error ?? alerts.error;
-  const concerns = [
-    ...nodeConcerns(nodes.data?.items ?? [], href),
-    ...alertConcerns(alerts.data?.items ?? []),
-    ...cacheConcerns(caches.data?.items ?? [], href),
-  ];
+  const ofNodes = nodeConcerns(nodes.data?.items ?? [], href);
+  const ofCaches = cacheConcerns(caches.data?.items ?? [], href);
+  const listed = new Set([...ofNodes, ...ofCaches].map(({ key }) => key));
+  const news = alerts.data?.items.filter((alert) => !repeats(alert, listed));
+  const concerns = [...ofNodes, ...alertConcerns(news ?? []), ...ofCaches];
   const more = !all && concerns.length > SHOWN_AT_FIRST && (
     <Button size="sm" onClick={() => setAll(true)}>
       Show all {formatCount(concerns.length)}
