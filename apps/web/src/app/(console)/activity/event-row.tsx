@@ -35,6 +35,8 @@ import { toast } from "#ui/toast.tsx";
 
 export type ActivityEvent = Outputs["activity"]["list"]["items"][number];
 
+const NONE = "none";
+
 export const SUBJECTS = [
   { value: "cache", label: "Caches", Icon: Zap },
   { value: "rules", label: "Rules on nodes", Icon: ListChecks },
@@ -126,17 +128,20 @@ function UndoButton({ changeId }: { changeId: number }): ReactNode {
 }
 
 function changes(before: Record<string, unknown>, after: Record<string, unknown>): [string, ReactNode][] {
-  return Object.keys({ ...before, ...after }).map((field) => {
-    const [was, is] = [show(field, before[field]), show(field, after[field])];
-    return [
-      wordField(field),
-      <span key={field} className="flex flex-wrap items-center gap-x-2">
-        {was !== is && was && <del className="text-faint">{was}</del>}
-        {was !== is && was && is && <ArrowRight className="text-faint" />}
-        {is}
-      </span>,
-    ];
-  });
+  const isSet = (field: string): boolean => [before, after].some((side) => (show(field, side[field]) ?? NONE) !== NONE);
+  return Object.keys({ ...before, ...after })
+    .filter(isSet)
+    .map((field) => {
+      const [was, is] = [show(field, before[field]), show(field, after[field])];
+      return [
+        wordField(field),
+        <span key={field} className="flex flex-wrap items-center gap-x-2">
+          {was !== is && was && <del className="text-faint">{was}</del>}
+          {was !== is && was && is && <ArrowRight className="text-faint" />}
+          {is}
+        </span>,
+      ];
+    });
 }
 
 /** "observeOnly" reads "Observe only". */
@@ -146,7 +151,7 @@ function wordField(field: string): string {
 }
 
 function show(field: string, value: unknown): string | undefined {
-  if (value === null || (Array.isArray(value) && value.length === 0)) return "none";
+  if (value === null || (Array.isArray(value) && value.length === 0)) return NONE;
   if (Array.isArray(value)) return value.map((item) => show(field, item)).join(", ");
   if (typeof value === "number" && field.endsWith("Ms")) return formatDuration(value);
   return typeof value === "string" ? value : JSON.stringify(value);
