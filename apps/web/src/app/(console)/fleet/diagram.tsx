@@ -48,7 +48,7 @@ export function Diagram({ nodes, loads }: { nodes: NodeInfo[]; loads: ReadonlyMa
 
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
-    <figure aria-label="Topology" tabIndex={0} className="card overflow-x-auto bg-subtle p-6">
+    <figure aria-label="Topology" tabIndex={0} className="card overflow-x-auto bg-subtle p-6 max-sm:hidden">
       <div
         className="relative mx-auto"
         style={{ height, minWidth: drawn.columns * 240, maxWidth: drawn.columns * 330 }}

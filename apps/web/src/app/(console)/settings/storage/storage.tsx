@@ -51,7 +51,7 @@ function Tiers({ tiers }: Pick<Usage, "tiers">): ReactNode {
         <tr>
           <Th>One point every</Th>
           <Th>Kept for</Th>
-          <Th>Oldest partition</Th>
+          <Th className="max-sm:hidden">Oldest partition</Th>
           <Th numeric>Size</Th>
         </tr>
       </thead>
@@ -60,7 +60,7 @@ function Tiers({ tiers }: Pick<Usage, "tiers">): ReactNode {
           <tr key={stepMs}>
             <th scope="row">{formatDuration(stepMs)}</th>
             <Td>{formatDuration(keepMs)}</Td>
-            <Td className="text-muted">{oldestAt ? <Time at={oldestAt} full /> : DASH}</Td>
+            <Td className="text-muted max-sm:hidden">{oldestAt ? <Time at={oldestAt} full /> : DASH}</Td>
             <Td numeric>{formatBytes(bytes)}</Td>
           </tr>
         ))}
