@@ -34,7 +34,10 @@ export function Storage(): ReactNode {
             <Tiers tiers={data.tiers} />
           </Section>
           {isAdmin && (
-            <Section title="Budget" description="Over the budget, the oldest detail is dropped early.">
+            <Section
+              title="Budget"
+              description="Over the budget, the oldest detail is dropped early. Daily totals stay."
+            >
               <Budget key={data.budgetBytes} {...data} />
             </Section>
           )}
@@ -103,8 +106,7 @@ function Budget({ bytes, budgetBytes }: Usage): ReactNode {
           onConfirm={save}
           onClose={() => setConfirming(false)}
         >
-          History takes {formatBytes(bytes)} now. The oldest detail is dropped until it fits, and cannot be brought
-          back.
+          History takes {formatBytes(bytes)} now. The oldest detail is dropped to make room, and cannot be brought back.
         </Confirm>
       )}
     </Form>
