@@ -4,7 +4,8 @@ const SOURCES = "{apps/*/src,packages/*/src,scripts}/**";
 
 export default defineConfig({
   test: {
-    maxWorkers: 2,
+    // Most integration tests spend their time waiting for polls.
+    maxWorkers: 4,
     projects: [
       {
         test: {

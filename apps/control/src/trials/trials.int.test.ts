@@ -147,7 +147,9 @@ test("on Readyset only a cache that exists is measured, and it stays safe", asyn
     });
 
     await deck.api.caches.set({ id: input.id, ttl: "5m", engine: "readyset" });
-    await waitFor("the cache", () => deck.store.prisma.placement.findFirst({ where: { state: "live" } }));
+    await waitFor("the cache", () =>
+      deck.store.prisma.placement.findFirst({ where: { state: "live", cache: { queryId: input.id } } }),
+    );
     expect((await tried(input)).result).toMatchObject({
       proxy: "readyset",
       cached: { runs: 5, cpuMs: 0 },

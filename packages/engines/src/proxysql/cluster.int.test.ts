@@ -1,6 +1,6 @@
 import type { RuleChange } from "@cachedeck/core/caches/rule";
 import { type ProxysqlServer, startProxysqlCluster } from "@cachedeck/lab/servers/proxysql";
-import { afterEach, beforeEach, expect, test } from "vitest";
+import { afterEach, expect, test } from "vitest";
 import { lookup, mustApply, OPTIONS, targetOf } from "../contract/harness.ts";
 import type { ProxyConnection } from "../engine.ts";
 import { connectProxysql } from "./connect.ts";
@@ -11,10 +11,11 @@ let writer: ProxysqlServer;
 let peer: ProxysqlServer;
 let proxy: ProxyConnection;
 
-beforeEach(async () => {
-  [writer, peer] = (await startProxysqlCluster({ backends: [] })) as [ProxysqlServer, ProxysqlServer];
+async function startCluster(variables = {}) {
+  [writer, peer] = (await startProxysqlCluster({ backends: [], variables })) as [ProxysqlServer, ProxysqlServer];
   proxy = await connectProxysql(targetOf(writer.adminUrl), OPTIONS);
-});
+}
+
 afterEach(async () => {
   await proxy.close();
   await Promise.all([writer.stop(), peer.stop()]);
@@ -36,6 +37,8 @@ const setOnPeer = (name: string, value: number) =>
   );
 
 test("100 quick changes through one node lose none, with a reconnection halfway", async () => {
+  // ProxySQL's default. The lab's is a tenth of that.
+  await startCluster({ "admin-cluster_check_interval_ms": "1000" });
   expect((await proxy.readProfile()).peers.map(({ port }) => port).sort()).toEqual(
     [writer.adminPort, peer.adminPort].sort(),
   );
@@ -53,6 +56,7 @@ test("100 quick changes through one node lose none, with a reconnection halfway"
 });
 
 test("a peer that copied an earlier change of the same second still gets the next", async () => {
+  await startCluster();
   for (const cacheId of [1, 2, 3, 4]) {
     await mustApply(proxy, create(cacheId));
     await expect.poll(() => rulesOn(peer), { interval: 10 }).toHaveLength(cacheId);
@@ -60,6 +64,7 @@ test("a peer that copied an earlier change of the same second still gets the nex
 });
 
 test("a peer's unloaded rule, inactive rule or pending variable blocks until it is cleared", async () => {
+  await startCluster();
   await peer.admin("INSERT INTO mysql_query_rules (rule_id,active,delay) VALUES (7,1,5),(8,0,5)");
   const name = `${peer.host}:${peer.adminPort}`;
   expect((await proxy.apply([create(1)])).blocked).toMatchObject({
@@ -77,6 +82,7 @@ test("a peer's unloaded rule, inactive rule or pending variable blocks until it 
 });
 
 test("a rule loaded on a peer and not yet copied is never overwritten", async () => {
+  await startCluster();
   await setOnPeer("admin-cluster_check_interval_ms", 300_000);
   await writer.admin(
     "UPDATE global_variables SET variable_value='1000' WHERE variable_name='admin-cluster_mysql_query_rules_diffs_before_sync'",
@@ -89,6 +95,7 @@ test("a rule loaded on a peer and not yet copied is never overwritten", async ()
 });
 
 test("a peer that cannot be checked blocks, until it is back or a person agrees", async () => {
+  await startCluster();
   await mustApply(proxy, create(1));
   await peer.kill();
   const { blocked } = await proxy.apply([create(2)]);
