@@ -65,8 +65,11 @@ function hitRatioOf({ calls, hits }: QueryCounts): number {
   return calls > 0 ? Math.min(1, hits / calls) : 0;
 }
 
+/** Doubt about a smaller share of the calls than this changes no digit that is shown. */
+const NEGLIGIBLE_DOUBT = 0.0005;
+
 function bounded(value: number, { counts }: Measured, note: Note): Reading {
-  return counts.doubtful > 0 ? [value, note] : value;
+  return counts.doubtful > counts.calls * NEGLIGIBLE_DOUBT ? [value, note] : value;
 }
 
 function callsIn(value: number, measured: Measured): Reading {
