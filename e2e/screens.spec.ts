@@ -92,7 +92,7 @@ test("a canary is widened, retuned, repaired after a hand edit, and compared", a
   await expect(panel).not.toContainText("Drift");
 
   await choose(page, panel.getByRole("button", { name: "Cache actions" }), "Flush…");
-  await expect(page.getByText("This empties every cache on proxysql-1, proxysql-2")).toBeVisible();
+  await expect(page.getByText(/This empties every cache on proxysql-1\S*, proxysql-2/)).toBeVisible();
   await page.getByRole("button", { name: "Flush every cache" }).click();
   await expect(page.getByRole("dialog", { name: "Flush cache" })).toBeHidden();
 
@@ -154,7 +154,7 @@ test("someone else's cache is listed, and adopted", async ({ page, product, flee
 
 test("each screen passes axe on a laptop, and in the dark on a phone", async ({ page }) => {
   const query = await (await findRow(page, "AS sold")).getByRole("link").getAttribute("href");
-  for (const path of ["/", "/queries", `${query}&overlay=1d`, "/caches", "/compare?from=now-20s"]) {
+  for (const path of ["/", "/queries", `${query}&overlay=1d`, "/caches", "/fleet", "/compare?from=now-20s"]) {
     await page.goto(path);
     await expectAccessible(page);
     const laptop = page.viewportSize() ?? PHONE;

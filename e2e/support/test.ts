@@ -58,7 +58,7 @@ export const test = base.extend<object, Shared>({
 
   fleet: [
     async ({ product }, use) => {
-      const fleet = await startDemoFleet({ onProgress: () => {} });
+      const fleet = await startDemoFleet({ qps: 100 });
       await registerClusters(product.api, fleet.clusters);
       await use(fleet);
       await fleet.stop();
