@@ -1,7 +1,7 @@
 "use client";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Braces, ChevronsUpDown, LogOut, Plus, Search, UserRound } from "lucide-react";
-import Link from "next/link";
+import Link, { useLinkStatus } from "next/link";
 import { usePathname, useRouter } from "next/navigation";
 import type { ReactNode } from "react";
 import { useTRPC } from "#trpc/client.tsx";
@@ -46,6 +46,7 @@ export function Sidebar({ onSearch }: { onSearch: () => void }): ReactNode {
                 <Icon className="size-4" strokeWidth={1.75} />
                 {label}
                 {path === "/alerts" && <FiringCount />}
+                <Pending />
               </Link>
             ))}
           </div>
@@ -144,5 +145,12 @@ function PersonMenu(): ReactNode {
         Sign out
       </MenuItem>
     </Menu>
+  );
+}
+
+/** Stands in for a loading screen, which React would keep up for 300 ms however soon the page is ready. */
+function Pending(): ReactNode {
+  return (
+    useLinkStatus().pending && <span aria-hidden className="ml-auto size-1.5 animate-pulse rounded-full bg-accent" />
   );
 }

@@ -1,29 +1,33 @@
 "use client";
-import { LineChart } from "echarts/charts";
-import { GridComponent } from "echarts/components";
-import { type EChartsCoreOption, type EChartsType, init, use } from "echarts/core";
-import { SVGRenderer } from "echarts/renderers";
-import { type ReactNode, useEffect, useRef } from "react";
+import type { EChartsCoreOption, EChartsType } from "echarts/core";
+import { type ReactNode, useEffect, useRef, useState } from "react";
 
-use([LineChart, GridComponent, SVGRenderer]);
-
-export interface PlotProps {
+interface PlotProps {
   option: EChartsCoreOption;
   width: number;
   height: number;
 }
 
-/** Owns one ECharts instance. It draws in SVG, where colours can be CSS variables. */
+/** Owns one ECharts instance. The library is loaded by hand, since React holds back a suspended part for 300 ms. */
 export function Plot({ option, width, height }: PlotProps): ReactNode {
   const element = useRef<HTMLDivElement>(null);
-  const chart = useRef<EChartsType>(null);
+  const [chart, setChart] = useState<EChartsType>();
 
   useEffect(() => {
-    chart.current = init(element.current, null, { renderer: "svg" });
-    return () => chart.current?.dispose();
+    let made: EChartsType | undefined;
+    let mounted = true;
+    void import("./echarts.ts").then(({ createChart }) => {
+      if (!mounted || !element.current) return;
+      made = createChart(element.current);
+      setChart(made);
+    });
+    return () => {
+      mounted = false;
+      made?.dispose();
+    };
   }, []);
-  useEffect(() => chart.current?.resize({ width, height }), [width, height]);
-  useEffect(() => chart.current?.setOption(option, { replaceMerge: "series" }), [option]);
+  useEffect(() => chart?.resize({ width, height }), [chart, width, height]);
+  useEffect(() => chart?.setOption(option, { replaceMerge: "series" }), [chart, option]);
 
   return <div ref={element} aria-hidden="true" className="pointer-events-none absolute inset-0" />;
 }

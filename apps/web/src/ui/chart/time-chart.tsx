@@ -1,5 +1,4 @@
 "use client";
-import dynamic from "next/dynamic";
 import { type ReactNode, useCallback, useMemo, useState } from "react";
 import { formatDateTime, zoneName } from "#time/format.ts";
 import { timeTicks } from "#time/ticks.ts";
@@ -7,8 +6,7 @@ import { useTimeZone } from "#time/zone.tsx";
 import type { Format } from "../format.ts";
 import { buildOption, MARGIN, type Series } from "./option.ts";
 import { type Marker, Overlay, Swatch } from "./overlay.tsx";
-
-const Plot = dynamic(async () => (await import("./plot.tsx")).Plot, { ssr: false });
+import { Plot } from "./plot.tsx";
 
 const PX_PER_TICK = 80;
 const LABEL_HALF_PX = 28;

@@ -1,10 +1,8 @@
 "use client";
-import dynamic from "next/dynamic";
 import { type ReactNode, useCallback, useState } from "react";
 import { type Axes, buildOption, MARGIN, nearest, type Series } from "#ui/chart/option.ts";
 import { Swatch } from "#ui/chart/overlay.tsx";
-
-const Plot = dynamic(async () => (await import("#ui/chart/plot.tsx")).Plot, { ssr: false });
+import { Plot } from "#ui/chart/plot.tsx";
 
 const HEIGHT = 190;
 

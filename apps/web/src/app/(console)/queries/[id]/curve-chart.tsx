@@ -1,11 +1,9 @@
 "use client";
 import { formatDuration } from "@cachedeck/core/time/duration";
-import dynamic from "next/dynamic";
 import { type ReactNode, useCallback, useState } from "react";
 import { buildOption, MARGIN, type Series } from "#ui/chart/option.ts";
+import { Plot } from "#ui/chart/plot.tsx";
 import type { Format } from "#ui/format.ts";
-
-const Plot = dynamic(async () => (await import("#ui/chart/plot.tsx")).Plot, { ssr: false });
 
 const TICKS_MS = [1000, 5000, 30_000, 300_000];
 
