@@ -11,7 +11,6 @@ import { plural } from "#ui/format.ts";
 import { Page } from "#ui/page.tsx";
 import { Problem } from "#ui/problem.tsx";
 import { Empty, Loaded } from "#ui/states.tsx";
-import { Accounts } from "./accounts.tsx";
 import { ClusterMenu } from "./cluster-menu.tsx";
 import { Diagram } from "./diagram.tsx";
 import { addressOf } from "./health.tsx";
@@ -73,7 +72,6 @@ function ClusterFleet({ cluster }: { cluster: Cluster }): ReactNode {
             )}
             <Diagram nodes={items.filter(({ profile }) => profile)} loads={loads} />
             <NodeTable nodes={items} loads={loads} />
-            {!cluster.observeOnly && <Accounts cluster={cluster.name} />}
           </>
         )
       }
