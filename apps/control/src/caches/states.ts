@@ -90,7 +90,7 @@ export class CacheStates {
       return { ...named, state: placement.state, problem: placement.problem, ...(unsafe && { holdsUnsafe: true }) };
     }
     const activity = this.#activityOf(wish).get(node.id) ?? NO_ACTIVITY;
-    return { ...named, state: servingState(activity, Date.now()), problem: null };
+    return { ...named, state: servingState(activity), problem: null };
   }
 
   #obstacles(wish: Wish, nodeStates: readonly NodeCacheState[]): Finding[] {
@@ -118,7 +118,7 @@ export class CacheStates {
     const holders = nodes.filter(({ id }) => nodeStates.some(({ nodeId }) => nodeId === id));
     const activity = this.#activityOf(wish);
     const busy = nodes.filter((node) => isProxy(node) && activity.has(node.id));
-    const stuck = busy.filter(({ id }) => servingState(activity.get(id) ?? NO_ACTIVITY, Date.now()) === "not-serving");
+    const stuck = busy.filter(({ id }) => servingState(activity.get(id) ?? NO_ACTIVITY) === "not-serving");
     if (holders.length === 0 || stuck.length === 0 || busy.some((node) => holders.includes(node))) return [];
     const names = (list: readonly FleetNode[]): string => list.map(({ name }) => name).join(", ");
     const fix = holders.some((node) => frontsOf(node, nodes).length > 0)

@@ -6,13 +6,14 @@ function stateAfter(polls) {
     (so, [calls, hits], index) => nextActivity(so, { calls, hits }, index * 5000),
     NO_ACTIVITY,
   );
-  return servingState(activity, (polls.length - 1) * 5000);
+  return servingState(activity);
 }
 const repeat = (count, poll) => Array(count).fill(poll);
 
 test.each([
   ["no traffic yet", [[0, 0]], "warming"],
   ["a burst of first misses", [[500, 0]], "warming"],
+  ["a burst from before the cache, then silence", [[500, 0], ...repeat(10, [0, 0])], "warming"],
   ["one hit", [[10, 1]], "serving"],
   ["steady traffic that never hits", repeat(4, [50, 0]), "not-serving"],
   ["too few calls to tell", repeat(10, [1, 0]), "warming"],

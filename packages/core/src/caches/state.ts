@@ -3,12 +3,13 @@ import type { CacheState, CacheWish, NodeCacheState } from "./cache.ts";
 /** What a node has done for a cache since the cache last changed. */
 export interface Activity {
   hasHit: boolean;
-  /** The calls since the last hit, and when the first of them was seen. */
+  /** The calls since the last hit, and when the first and the latest of them were seen. */
   missStreak: number;
   missingSinceMs: number | null;
+  missedAtMs: number;
 }
 
-export const NO_ACTIVITY: Activity = { hasHit: false, missStreak: 0, missingSinceMs: null };
+export const NO_ACTIVITY: Activity = { hasHit: false, missStreak: 0, missingSinceMs: null, missedAtMs: 0 };
 
 /** This many calls over this long, with no hit, mean that a cache is not serving. */
 const STREAK_CALLS = 20;
@@ -21,12 +22,13 @@ export function nextActivity(previous: Activity, seen: { calls: number; hits: nu
     hasHit: previous.hasHit,
     missStreak: previous.missStreak + seen.calls,
     missingSinceMs: previous.missingSinceMs ?? nowMs,
+    missedAtMs: nowMs,
   };
 }
 
-export function servingState(activity: Activity, nowMs: number): "warming" | "serving" | "not-serving" {
-  const { hasHit, missStreak, missingSinceMs } = activity;
-  if (missStreak >= STREAK_CALLS && nowMs - (missingSinceMs ?? nowMs) >= STREAK_MS) return "not-serving";
+export function servingState(activity: Activity): "warming" | "serving" | "not-serving" {
+  const { hasHit, missStreak, missingSinceMs, missedAtMs } = activity;
+  if (missStreak >= STREAK_CALLS && missedAtMs - (missingSinceMs ?? missedAtMs) >= STREAK_MS) return "not-serving";
   return hasHit ? "serving" : "warming";
 }
 
