@@ -121,6 +121,16 @@ describe("a cache", () => {
   });
 });
 
+test("a query that a backend saw first takes the proxy's spelling, on the same row", async () => {
+  const sql = "select v as spelt from life";
+  await runSql(mysql.urlFor("app"), sql);
+  const row = () => deck.store.prisma.query.findFirst({ where: { text: { contains: "spelt" } } });
+  await expect.poll(row).toMatchObject({ proxied: false });
+  const { id } = await row();
+  await runSql(one.clientUrl, sql);
+  await expect.poll(row).toMatchObject({ id, proxied: true, text: sql });
+});
+
 describe("other people's work", () => {
   test("a deletion by hand is held as drift until it is repaired", async () => {
     const id = await cached("drift");

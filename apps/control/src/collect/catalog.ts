@@ -120,7 +120,9 @@ export class Catalog {
         touched.push(known.queryId);
       }
     }
-    const ids = await this.#idsFor([...fresh.values()].map((variant) => nameOf(variant.digest, variant)));
+    const names = [...fresh.values()].map((variant) => nameOf(variant.digest, variant));
+    await this.#respell(names);
+    const ids = await this.#idsFor(names);
     const added = [...fresh.values()]
       .map((variant, index) => ({ ...variant, queryId: ids[index] ?? this.#otherId }))
       .filter(({ queryId }) => queryId !== this.#otherId);
@@ -161,6 +163,15 @@ export class Catalog {
       variant.queryId = this.#variantsByQuery.has(id) ? this.#otherId : id;
       return variant.queryId === this.#otherId ? [] : [{ queryId: id, variant }];
     });
+  }
+
+  /** A query that a backend saw first has the backend's spelling. The proxy's is closer to what the application sent. */
+  async #respell(names: readonly QueryName[]): Promise<void> {
+    for (const { schema, fingerprint, text } of names) {
+      const id = this.#queryIds.get(keyOf(schema, fingerprint));
+      if (id === undefined || this.#variantsByQuery.has(id)) continue;
+      await this.#entities.query.update({ where: { id }, data: { text }, select: { id: true } });
+    }
   }
 
   #remember(variant: KnownVariant): void {
