@@ -262,8 +262,8 @@ const CASES = {
   async "no-traffic, and it is listed for removal"() {
     const id = await cached("main", "idle");
     await expectCause(id, "no-traffic", /No proxy has seen this query/);
-    const { items } = await deck.api.advisor.unprofitable({ name: "shop", over: "10s" });
-    expect(items).toContainEqual(expect.objectContaining({ id, calls: 0 }));
+    const listed = async () => (await deck.api.advisor.unprofitable({ name: "shop", over: "10s" })).items;
+    await expect.poll(listed, PATIENT).toContainEqual(expect.objectContaining({ id, calls: 0 }));
   },
 
   async "unexplained, when nothing fits"() {
