@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { connectApi } from "@cachedeck/cli/client/api";
 import { ADMIN, ADMIN_SETTINGS, spawnCachedeck, startCachedeck } from "@cachedeck/cli/testing/product";
+import { HOUR_MS } from "@cachedeck/core/time/units";
 import { startEmbeddedPostgres } from "@cachedeck/db/embedded/server";
 import { startMailpit } from "@cachedeck/lab/servers/mailpit";
 import { startMysql } from "@cachedeck/lab/servers/mysql";
@@ -91,7 +92,7 @@ export async function startRig(stack: AsyncDisposableStack, pollInterval: string
       await api("GET", "/clusters/main/queries", {
         search: `FROM ${table} WHERE`,
         from: "now-3h",
-        to: new Date(Date.now() + 3_600_000).toISOString(),
+        to: new Date(Date.now() + HOUR_MS).toISOString(),
       })
     ).items.find(({ proxied }) => proxied);
   const queryIds: number[] = await Promise.all(

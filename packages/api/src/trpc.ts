@@ -21,6 +21,12 @@ export interface Context {
 }
 
 export type Meta = OpenApiMeta & { role?: Role };
+type OpenApi = NonNullable<Meta["openapi"]>;
+
+/** Gives procedures their place in REST, under one heading of the API reference. */
+export function operationsIn(tag: string): (method: OpenApi["method"], path: OpenApi["path"], summary: string) => Meta {
+  return (method, path, summary) => ({ openapi: { method, path, summary, tags: [tag] } });
+}
 
 const t = initTRPC
   .context<Context>()

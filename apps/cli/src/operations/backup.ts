@@ -1,5 +1,6 @@
 import { accessSync, constants, statSync } from "node:fs";
 import { dirname } from "node:path";
+import { whole } from "@cachedeck/core/words";
 import { restoreBackup } from "@cachedeck/db/backup/restore";
 import { writeBackup } from "@cachedeck/db/backup/write";
 import { readSecretFile } from "../installation/data-folder.ts";
@@ -19,7 +20,7 @@ export async function backup(
   accessSync(dirname(path), constants.W_OK);
   await using installation = await openInstallation({ dataDir: options.dataDir, create: false, share: true });
   const rowCount = await writeBackup(installation.databaseUrl, path, options.includeSecret && installation.secret);
-  say(`Wrote ${rowCount.toLocaleString("en")} rows to ${path} (${(statSync(path).size / 1e6).toFixed(1)} MB).`);
+  say(`Wrote ${whole(rowCount)} rows to ${path} (${(statSync(path).size / 1e6).toFixed(1)} MB).`);
   say(
     options.includeSecret
       ? "It holds the secret, so whoever reads it can read your nodes' passwords."
@@ -42,8 +43,6 @@ export async function restore(path: string, { dataDir, secretFile, ...choices }:
     formerSecret,
     ...choices,
   });
-  say(
-    `Restored ${rowCount.toLocaleString("en")} rows, as of ${createdAt}, for use with the secret in ${installation.secretSource}.`,
-  );
+  say(`Restored ${whole(rowCount)} rows, as of ${createdAt}, for use with the secret in ${installation.secretSource}.`);
   if (unreadable.length > 0) warn(`Enter these passwords again in the console: ${unreadable.join(", ")}.`);
 }

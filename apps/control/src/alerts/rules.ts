@@ -3,7 +3,8 @@ import { type CacheWatch, NEW_CACHE_WATCH } from "@cachedeck/core/alerts/cache-w
 import { judgeRule, NEW_RULE_WATCH, nextRuleWatch, type RuleWatch, warmUpMs } from "@cachedeck/core/alerts/rule-watch";
 import { figuresOf } from "@cachedeck/core/history/figures";
 import { NO_TOTALS } from "@cachedeck/core/history/layout";
-import { floorTo, MINUTE_MS } from "@cachedeck/core/history/tiers";
+import { floorTo } from "@cachedeck/core/history/tiers";
+import { MINUTE_MS } from "@cachedeck/core/time/units";
 import { findRules } from "@cachedeck/db/alerts/stored";
 import { readQueryMeasures } from "@cachedeck/db/history/counts";
 import type { Store } from "@cachedeck/db/store";

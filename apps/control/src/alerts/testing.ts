@@ -1,6 +1,7 @@
 import { createTestCaller } from "@cachedeck/api/testing";
 import { NO_TOTALS } from "@cachedeck/core/history/layout";
 import type { SampleBatch } from "@cachedeck/core/history/sample";
+import { HOUR_MS } from "@cachedeck/core/time/units";
 import { writeSamples } from "@cachedeck/db/history/write";
 import { inTransaction, type Store } from "@cachedeck/db/store";
 import type { Mail, Mailpit } from "@cachedeck/lab/servers/mailpit";
@@ -51,7 +52,7 @@ export async function openScene(
       text: sql,
     })),
   });
-  const startMs = Math.floor(Date.now() / 60_000) * 60_000 - 3_600_000;
+  const startMs = Math.floor(Date.now() / 60_000) * 60_000 - HOUR_MS;
   const nodeStates = [{ nodeId, name: "proxy-1", state: "serving", problem: null }];
   const cache = {
     clusterId,

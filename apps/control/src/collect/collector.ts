@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { SampleBatch } from "@cachedeck/core/history/sample";
 import { analyseStatement } from "@cachedeck/core/safety/statement";
 import { verdictOf } from "@cachedeck/core/safety/verdict";
+import { HOUR_MS } from "@cachedeck/core/time/units";
 import { CONTROL, recordEvent } from "@cachedeck/db/events";
 import { advanceBaseline, type Baseline, readBaselines } from "@cachedeck/db/fleet/baselines";
 import { deleteIdleQueries } from "@cachedeck/db/fleet/idle-queries";
@@ -17,7 +18,7 @@ import { ConductBook } from "./conduct.ts";
 
 /** The share of the poll interval that a round waits for slow nodes. Later answers go into the next round. */
 const PATIENCE = 0.4;
-const PRUNE_INTERVAL_MS = 3_600_000;
+const PRUNE_INTERVAL_MS = HOUR_MS;
 
 /** The queries whose figures are kept for each node and never folded into "other". */
 export interface Watched {

@@ -1,4 +1,4 @@
-import { MINUTE_MS } from "@cachedeck/core/history/tiers";
+import { MINUTE_MS } from "@cachedeck/core/time/units";
 import { applyRetention } from "@cachedeck/db/history/retention";
 import { rollUp } from "@cachedeck/db/history/roll-up";
 import type { Store } from "@cachedeck/db/store";

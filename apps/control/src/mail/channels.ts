@@ -2,7 +2,7 @@ import type { MessageContent } from "@cachedeck/core/alerts/notices";
 import { renderHtml } from "@cachedeck/core/alerts/render/html";
 import { renderSlack } from "@cachedeck/core/alerts/render/slack";
 import { renderText, subjectOf } from "@cachedeck/core/alerts/render/text";
-import { clip } from "@cachedeck/core/alerts/words";
+import { clip } from "@cachedeck/core/words";
 import type { DueMessage, Outcome } from "@cachedeck/db/mail/outbox";
 import { type MailServer, readSavedMailServer } from "@cachedeck/db/mail/settings";
 import type { Store } from "@cachedeck/db/store";

@@ -1,7 +1,7 @@
+import { HOUR_MS } from "@cachedeck/core/time/units";
 import { expect, test } from "vitest";
 import { shiftOf } from "./earlier.ts";
 
-const HOUR_MS = 3_600_000;
 const afterClocksWentForward = Date.parse("2027-03-28T10:00:00Z");
 
 test("yesterday is the same time on the clock, across a daylight-saving change", () => {

@@ -1,9 +1,8 @@
 import type { Period } from "@cachedeck/core/history/period";
 import { parseDuration } from "@cachedeck/core/time/duration";
+import { DAY_MS } from "@cachedeck/core/time/units";
 import type { Range } from "#time/range.ts";
 import { fromWallClock, toWallClock } from "#time/wall-clock.ts";
-
-const DAY_MS = 86_400_000;
 
 /**
  * How far before `atMs` the instant `back` ("1d", "90m") earlier lies, or `null` if that is no duration.

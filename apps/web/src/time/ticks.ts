@@ -1,9 +1,7 @@
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "@cachedeck/core/time/units";
 import { formatClock, formatDay, formatMonth } from "./format.ts";
 import { fromWallClock, toWallClock } from "./wall-clock.ts";
 
-const MINUTE_MS = 60_000;
-const HOUR_MS = 60 * MINUTE_MS;
-const DAY_MS = 24 * HOUR_MS;
 const MONTH_MS = 30.44 * DAY_MS;
 
 const STEPS_MS = [

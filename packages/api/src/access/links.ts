@@ -1,9 +1,8 @@
 import type { Role } from "@cachedeck/core/access/role";
+import { HOUR_MS } from "@cachedeck/core/time/units";
 import type { AccessLink } from "@cachedeck/db/generated/client";
 import type { Entities } from "@cachedeck/db/store";
 import { hashSecret, newSecret } from "./secret.ts";
-
-const HOUR_MS = 3_600_000;
 
 const LIFETIMES_MS = {
   setup: 24 * HOUR_MS,

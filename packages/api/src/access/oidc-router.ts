@@ -1,11 +1,11 @@
 import { recordEvent } from "@cachedeck/db/events";
 import { TRPCError } from "@trpc/server";
 import { z } from "zod";
-import { adminProcedure, router } from "../trpc.ts";
+import { adminProcedure, operationsIn, router } from "../trpc.ts";
 import { label } from "./fields.ts";
 import { OIDC_PROVIDER, OIDC_SETTING, oidcSettings, proveIssuer, readOidc } from "./oidc.ts";
 
-const tags = ["Team"];
+const operation = operationsIn("Team");
 const path = "/settings/oidc";
 
 const wanted = z.object({
@@ -29,7 +29,7 @@ const wanted = z.object({
 
 export const oidcRouter = router({
   get: adminProcedure
-    .meta({ openapi: { method: "GET", path, summary: "Read the single sign-on settings", tags } })
+    .meta(operation("GET", path, "Read the single sign-on settings"))
     .output(z.object({ provider: oidcSettings.nullable(), redirectUrl: z.string() }))
     .query(async ({ ctx }) => ({
       provider: await readOidc(ctx.store.prisma),
@@ -37,7 +37,7 @@ export const oidcRouter = router({
     })),
 
   set: adminProcedure
-    .meta({ openapi: { method: "PUT", path, summary: "Set up single sign-on with OpenID Connect", tags } })
+    .meta(operation("PUT", path, "Set up single sign-on with OpenID Connect"))
     .input(wanted)
     .output(z.void())
     .mutation(async ({ ctx: { store, actor }, input: { clientSecret, ...after } }) => {
@@ -67,7 +67,7 @@ export const oidcRouter = router({
     }),
 
   remove: adminProcedure
-    .meta({ openapi: { method: "DELETE", path, summary: "Turn single sign-on off", tags } })
+    .meta(operation("DELETE", path, "Turn single sign-on off"))
     .output(z.void())
     .mutation(({ ctx }) =>
       ctx.store.prisma.$transaction(async (entities) => {

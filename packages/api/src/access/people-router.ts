@@ -2,12 +2,12 @@ import { conflict } from "@cachedeck/core/fleet/problems";
 import { recordEvent } from "@cachedeck/db/events";
 import type { Entities } from "@cachedeck/db/store";
 import { z } from "zod";
-import { adminProcedure, router } from "../trpc.ts";
+import { adminProcedure, operationsIn, router } from "../trpc.ts";
 import { email, iso, role } from "./fields.ts";
 import { sendInvitation, sendReset } from "./link-mail.ts";
 import { PASSWORD_PROVIDER } from "./people.ts";
 
-const tags = ["Team"];
+const operation = operationsIn("Team");
 
 const person = z.object({
   email: z.string(),
@@ -35,7 +35,7 @@ async function requireAnotherAdmin(entities: Entities, address: string): Promise
 
 export const peopleRouter = router({
   list: adminProcedure
-    .meta({ openapi: { method: "GET", path: "/people", summary: "List people and open invitations", tags } })
+    .meta(operation("GET", "/people", "List people and open invitations"))
     .output(z.object({ people: z.array(person), invitations: z.array(invitation) }))
     .query(async ({ ctx: { store } }) => {
       const [users, links] = await Promise.all([
@@ -64,7 +64,7 @@ export const peopleRouter = router({
     }),
 
   invite: adminProcedure
-    .meta({ openapi: { method: "POST", path: "/invitations", summary: "Invite someone", tags } })
+    .meta(operation("POST", "/invitations", "Invite someone"))
     .input(z.object({ email, role }))
     .output(link)
     .mutation(async ({ ctx: { store, actor, baseUrl }, input }) => {
@@ -79,7 +79,7 @@ export const peopleRouter = router({
     }),
 
   withdrawInvitation: adminProcedure
-    .meta({ openapi: { method: "DELETE", path: "/invitations/{email}", summary: "Withdraw an invitation", tags } })
+    .meta(operation("DELETE", "/invitations/{email}", "Withdraw an invitation"))
     .input(z.object({ email }))
     .output(z.void())
     .mutation(({ ctx, input }) =>
@@ -93,7 +93,7 @@ export const peopleRouter = router({
     ),
 
   setRole: adminProcedure
-    .meta({ openapi: { method: "PUT", path: "/people/{email}/role", summary: "Change someone's role", tags } })
+    .meta(operation("PUT", "/people/{email}/role", "Change someone's role"))
     .input(z.object({ email, role }))
     .output(z.void())
     .mutation(({ ctx, input }) =>
@@ -109,9 +109,7 @@ export const peopleRouter = router({
     ),
 
   resetPassword: adminProcedure
-    .meta({
-      openapi: { method: "POST", path: "/people/{email}/password-reset", summary: "Make a password reset link", tags },
-    })
+    .meta(operation("POST", "/people/{email}/password-reset", "Make a password reset link"))
     .input(z.object({ email }))
     .output(link)
     .mutation(async ({ ctx: { store, actor, baseUrl }, input }) => {
@@ -124,14 +122,7 @@ export const peopleRouter = router({
     }),
 
   remove: adminProcedure
-    .meta({
-      openapi: {
-        method: "DELETE",
-        path: "/people/{email}",
-        summary: "Remove someone, with their sessions and tokens",
-        tags,
-      },
-    })
+    .meta(operation("DELETE", "/people/{email}", "Remove someone, with their sessions and tokens"))
     .input(z.object({ email }))
     .output(z.void())
     .mutation(({ ctx, input }) =>

@@ -4,14 +4,14 @@ import { recordEvent } from "@cachedeck/db/events";
 import type { ApiToken, Prisma } from "@cachedeck/db/generated/client";
 import { TRPCError } from "@trpc/server";
 import { z } from "zod";
-import { type Caller, router, viewerProcedure } from "../trpc.ts";
+import { type Caller, operationsIn, router, viewerProcedure } from "../trpc.ts";
 import { iso, label, role } from "./fields.ts";
 import { newSecret } from "./secret.ts";
 import { storedToken } from "./tokens.ts";
 
 const MAX_TOKENS_PER_PERSON = 100;
 
-const tags = ["Team"];
+const operation = operationsIn("Team");
 
 const tokenInfo = z.object({
   id: z.int(),
@@ -51,9 +51,7 @@ function refuse(message: string): never {
 
 export const tokensRouter = router({
   list: viewerProcedure
-    .meta({
-      openapi: { method: "GET", path: "/tokens", summary: "List your API tokens, or everyone's for an admin", tags },
-    })
+    .meta(operation("GET", "/tokens", "List your API tokens, or everyone's for an admin"))
     .output(z.array(tokenInfo))
     .query(async ({ ctx }) => {
       const tokens = await ctx.store.prisma.apiToken.findMany({
@@ -65,7 +63,7 @@ export const tokensRouter = router({
     }),
 
   create: viewerProcedure
-    .meta({ openapi: { method: "POST", path: "/tokens", summary: "Create an API token", tags } })
+    .meta(operation("POST", "/tokens", "Create an API token"))
     .input(newToken)
     .output(tokenInfo.extend({ token: z.string().describe("Not shown again.") }))
     .mutation(({ ctx: { store, actor }, input: { expiresIn, ...input } }) =>
@@ -95,7 +93,7 @@ export const tokensRouter = router({
     ),
 
   revoke: viewerProcedure
-    .meta({ openapi: { method: "DELETE", path: "/tokens/{id}", summary: "Revoke an API token", tags } })
+    .meta(operation("DELETE", "/tokens/{id}", "Revoke an API token"))
     .input(z.object({ id: z.int32() }))
     .output(z.void())
     .mutation(({ ctx, input }) =>

@@ -1,7 +1,9 @@
 import type { Prisma } from "@cachedeck/db/generated/client";
 import { z } from "zod";
 import { containing } from "../search/filter.ts";
-import { router, viewerProcedure } from "../trpc.ts";
+import { operationsIn, router, viewerProcedure } from "../trpc.ts";
+
+const operation = operationsIn("Activity");
 
 const QUERY_TEXT_LENGTH = 300;
 const VIAS = ["web", "rest", "cli", "control"] as const;
@@ -35,9 +37,7 @@ const filter = z.object({
 
 export const activityRouter = router({
   list: viewerProcedure
-    .meta({
-      openapi: { method: "GET", path: "/activity", summary: "List what changed, newest first", tags: ["Activity"] },
-    })
+    .meta(operation("GET", "/activity", "List what changed, newest first"))
     .input(filter)
     .output(z.object({ items: z.array(event), nextCursor: z.int().nullable() }))
     .query(async ({ ctx, input: { cluster, queryId, nodeId, subject, via, search, limit, cursor } }) => {

@@ -5,6 +5,7 @@ import type { CacheRequest } from "@cachedeck/core/caches/request";
 import { ProblemError } from "@cachedeck/core/fleet/node";
 import { conflict } from "@cachedeck/core/fleet/problems";
 import { duration } from "@cachedeck/core/time/duration";
+import { DAY_MS, HOUR_MS } from "@cachedeck/core/time/units";
 import { findAdvice, readSettings } from "@cachedeck/db/advisor/stored";
 import { readTraffic } from "@cachedeck/db/advisor/traffic";
 import {
@@ -20,10 +21,10 @@ import { cacheRequest } from "../caches/request.ts";
 import { afterChange, changedCache, changeId } from "../caches/single.ts";
 import { byId, byName, clusterNamed, id } from "../fleet/inputs.ts";
 import { describeQueries, queryInfo } from "../queries/describe.ts";
-import { operatorProcedure, viewerProcedure } from "../trpc.ts";
+import { operationsIn, operatorProcedure, viewerProcedure } from "../trpc.ts";
 import { prediction } from "./forecasts.ts";
 
-const tags = ["Advisor"];
+const operation = operationsIn("Advisor");
 /** A cache earns nothing when it spares the database less than this share of the calls. */
 const MIN_SAVED = 0.02;
 
@@ -36,14 +37,13 @@ function decideNew(request: CacheRequest, situation: CacheSituation): CacheSpec 
 
 export const cacheProcedures = {
   opportunities: viewerProcedure
-    .meta({
-      openapi: {
-        method: "GET",
-        path: "/clusters/{name}/opportunities",
-        summary: "Rank uncached queries by the backend CPU that a cache would remove",
-        tags,
-      },
-    })
+    .meta(
+      operation(
+        "GET",
+        "/clusters/{name}/opportunities",
+        "Rank uncached queries by the backend CPU that a cache would remove",
+      ),
+    )
     .input(
       byName.extend({
         limit: z.number().int().min(1).max(300).default(5),
@@ -95,9 +95,7 @@ export const cacheProcedures = {
     }),
 
   create: operatorProcedure
-    .meta({
-      openapi: { method: "POST", path: "/opportunities", summary: "Create several caches, each with its TTL", tags },
-    })
+    .meta(operation("POST", "/opportunities", "Create several caches, each with its TTL"))
     .input(
       z.object({
         caches: z
@@ -122,9 +120,7 @@ export const cacheProcedures = {
     }),
 
   unprofitable: viewerProcedure
-    .meta({
-      openapi: { method: "GET", path: "/clusters/{name}/unprofitable", summary: "List caches that earn nothing", tags },
-    })
+    .meta(operation("GET", "/clusters/{name}/unprofitable", "List caches that earn nothing"))
     .input(
       byName.extend({
         over: duration
@@ -132,14 +128,14 @@ export const cacheProcedures = {
             z
               .number()
               .min(1000, "must be at least 1s")
-              .max(31 * 86_400_000, "must be at most 31 days"),
+              .max(31 * DAY_MS, "must be at most 31 days"),
           )
           .optional()
           .describe("How long they have earned nothing. The default is 1h"),
       }),
     )
     .output(z.object({ overMs: z.number(), items: z.array(queryInfo.extend({ calls: z.number(), hits: z.number() })) }))
-    .query(async ({ ctx: { store }, input: { name, over: overMs = 3_600_000 } }) => {
+    .query(async ({ ctx: { store }, input: { name, over: overMs = HOUR_MS } }) => {
       const { id: clusterId, cachesPaused } = await clusterNamed(store.prisma, name);
       const toMs = Date.now();
       const fromMs = toMs - overMs;
@@ -158,9 +154,7 @@ export const cacheProcedures = {
     }),
 
   move: operatorProcedure
-    .meta({
-      openapi: { method: "POST", path: "/queries/{id}/cache/move", summary: "Move a cache to another query", tags },
-    })
+    .meta(operation("POST", "/queries/{id}/cache/move", "Move a cache to another query"))
     .input(byId.extend({ to: id.describe("The query that gets the cache"), accept: cacheRequest.shape.accept }))
     .output(changedCache)
     .mutation(async ({ ctx: { store, actor }, input }) => {

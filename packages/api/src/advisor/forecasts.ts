@@ -1,22 +1,23 @@
 import { pointAt } from "@cachedeck/core/advisor/forecast/curve";
 import type { Forecast } from "@cachedeck/core/advisor/forecast/forecast";
 import { FORECAST_FRESH_MS, opportunityOf, valueAt } from "@cachedeck/core/advisor/ranking";
-import { count, roughly } from "@cachedeck/core/advisor/words";
 import { notFound } from "@cachedeck/core/fleet/problems";
 import { figuresOf } from "@cachedeck/core/history/figures";
 import { duration, formatDuration } from "@cachedeck/core/time/duration";
+import { HOUR_MS } from "@cachedeck/core/time/units";
+import { roughly, whole } from "@cachedeck/core/words";
 import { findAdvice, readDefaultTtlMs, readSettings, type StoredAdvice } from "@cachedeck/db/advisor/stored";
 import { findQueries, type StoredCache } from "@cachedeck/db/caches/stored";
 import { readQueryMeasures } from "@cachedeck/db/history/counts";
 import type { Store } from "@cachedeck/db/store";
 import { z } from "zod";
 import { byId } from "../fleet/inputs.ts";
-import { viewerProcedure } from "../trpc.ts";
+import { operationsIn, viewerProcedure } from "../trpc.ts";
 
-const tags = ["Advisor"];
+const operation = operationsIn("Advisor");
 const figure = z.number().nullable();
 /** What happened is taken from at most this far back. */
-const OUTCOME_MS = 3_600_000;
+const OUTCOME_MS = HOUR_MS;
 
 export const prediction = z.object({
   ttlMs: z.number(),
@@ -76,15 +77,13 @@ function describeStaleness(writesPerSecond: number | null, ttlMs: number): strin
   const age = `a read may be ${formatDuration(ttlMs)} old`;
   if (writesPerSecond === null) return `Writes to its tables are not measured; ${age}.`;
   if (writesPerSecond === 0) return `Its tables have not changed lately; when they do, ${age}.`;
-  const rate = writesPerSecond >= 10 ? count(writesPerSecond) : Number(writesPerSecond.toPrecision(2));
+  const rate = writesPerSecond >= 10 ? whole(writesPerSecond) : Number(writesPerSecond.toPrecision(2));
   return `Its tables change ${rate} rows a second; ${age}.`;
 }
 
 export const forecastProcedures = {
   forecast: viewerProcedure
-    .meta({
-      openapi: { method: "GET", path: "/queries/{id}/forecast", summary: "Forecast a cache with one TTL", tags },
-    })
+    .meta(operation("GET", "/queries/{id}/forecast", "Forecast a cache with one TTL"))
     .input(
       byId.extend({
         ttl: duration
@@ -114,9 +113,7 @@ export const forecastProcedures = {
     }),
 
   advice: viewerProcedure
-    .meta({
-      openapi: { method: "GET", path: "/queries/{id}/advice", summary: "Forecast every TTL, and suggest one", tags },
-    })
+    .meta(operation("GET", "/queries/{id}/advice", "Forecast every TTL, and suggest one"))
     .input(byId)
     .output(
       z.object({

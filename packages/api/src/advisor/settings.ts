@@ -2,18 +2,19 @@ import { isDeepStrictEqual } from "node:util";
 import { type AdvisorSettings, AUTOPILOT_MODES } from "@cachedeck/core/advisor/settings";
 import { observeOnly } from "@cachedeck/core/fleet/problems";
 import { duration } from "@cachedeck/core/time/duration";
+import { DAY_MS } from "@cachedeck/core/time/units";
 import { readSettings } from "@cachedeck/db/advisor/stored";
 import { recordEvent } from "@cachedeck/db/events";
 import { toJson } from "@cachedeck/db/json";
 import type { Entities } from "@cachedeck/db/store";
 import { z } from "zod";
 import { byName, clusterNamed, label } from "../fleet/inputs.ts";
-import { adminProcedure, viewerProcedure } from "../trpc.ts";
+import { adminProcedure, operationsIn, viewerProcedure } from "../trpc.ts";
 
-const tags = ["Advisor"];
+const operation = operationsIn("Advisor");
 const path = "/clusters/{name}/advisor";
 
-const ttlLimit = duration.pipe(z.number().min(1000, "must be at least 1s").max(86_400_000, "must be at most 24h"));
+const ttlLimit = duration.pipe(z.number().min(1000, "must be at least 1s").max(DAY_MS, "must be at most 24h"));
 const names = z.array(label.trim().min(1, "must not be empty")).max(200);
 
 const advisorInfo = z.object({
@@ -53,7 +54,7 @@ async function describeAdvisor(entities: Entities, clusterId: number): Promise<z
 
 export const settingsProcedures = {
   settings: viewerProcedure
-    .meta({ openapi: { method: "GET", path, summary: "Read the advisor's settings and autopilot's plan", tags } })
+    .meta(operation("GET", path, "Read the advisor's settings and autopilot's plan"))
     .input(byName)
     .output(advisorInfo)
     .query(async ({ ctx: { store }, input }) =>
@@ -61,7 +62,7 @@ export const settingsProcedures = {
     ),
 
   configure: adminProcedure
-    .meta({ openapi: { method: "PATCH", path, summary: "Change the advisor's settings", tags } })
+    .meta(operation("PATCH", path, "Change the advisor's settings"))
     .input(
       z.strictObject({
         ...byName.shape,

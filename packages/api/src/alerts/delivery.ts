@@ -2,14 +2,16 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { sender, smtpUrl, webhookUrl } from "@cachedeck/core/alerts/addresses";
 import { ProblemError } from "@cachedeck/core/fleet/node";
 import { conflict, notFound } from "@cachedeck/core/fleet/problems";
+import { DAY_MS } from "@cachedeck/core/time/units";
 import { addMessage, type Envelope, retryNow } from "@cachedeck/db/mail/outbox";
 import { readMailStatus, saveMailServer } from "@cachedeck/db/mail/settings";
 import type { Store } from "@cachedeck/db/store";
 import { z } from "zod";
 import { label, newName } from "../fleet/inputs.ts";
-import { adminProcedure, operatorProcedure, router, viewerProcedure } from "../trpc.ts";
+import { adminProcedure, operationsIn, operatorProcedure, router, viewerProcedure } from "../trpc.ts";
 import { change } from "./change.ts";
-import { operation } from "./scope.ts";
+
+const operation = operationsIn("Alerts");
 
 const TEST = { waitMs: 25_000, pollMs: 100 };
 const MAX_WEBHOOKS = 20;
@@ -135,30 +137,25 @@ export const outboxRouter = router({
   status: viewerProcedure
     .meta(operation("GET", "/outbox/status", "Say whether alerts are getting out"))
     .output(z.object({ hasChannel: z.boolean(), undelivered: z.int(), error: z.string().nullable() }))
-    .query(
-      async ({
-        ctx: {
-          store: { prisma },
+    .query(async ({ ctx }) => {
+      const { prisma } = ctx.store;
+      const hasMail = (await readMailStatus(prisma)) !== null;
+      const hasChannel = hasMail || (await prisma.webhook.count()) > 0;
+      const lately = { gt: new Date(Date.now() - 2 * DAY_MS) };
+      const stuck = await prisma.outboxMessage.findMany({
+        // Only alerts have a lane. An installation with only webhooks is not failing to send mail.
+        where: {
+          lane: { not: null },
+          state: { not: "sent" },
+          createdAt: lately,
+          ...(!hasMail && { webhookId: { not: null } }),
         },
-      }) => {
-        const hasMail = (await readMailStatus(prisma)) !== null;
-        const hasChannel = hasMail || (await prisma.webhook.count()) > 0;
-        const lately = { gt: new Date(Date.now() - 2 * 86_400_000) };
-        const stuck = await prisma.outboxMessage.findMany({
-          // Only alerts have a lane. An installation with only webhooks is not failing to send mail.
-          where: {
-            lane: { not: null },
-            state: { not: "sent" },
-            createdAt: lately,
-            ...(!hasMail && { webhookId: { not: null } }),
-          },
-          select: { error: true },
-          orderBy: { id: "desc" },
-        });
-        const error = stuck.find((each) => each.error)?.error ?? null;
-        return { hasChannel, undelivered: error ? stuck.length : 0, error };
-      },
-    ),
+        select: { error: true },
+        orderBy: { id: "desc" },
+      });
+      const error = stuck.find((each) => each.error)?.error ?? null;
+      return { hasChannel, undelivered: error ? stuck.length : 0, error };
+    }),
 
   list: adminProcedure
     .meta(operation("GET", "/outbox", "List the latest messages, and what became of each"))

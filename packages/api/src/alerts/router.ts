@@ -5,12 +5,14 @@ import { findActiveSilences, findAlerts, type StoredAlert } from "@cachedeck/db/
 import type { Entities } from "@cachedeck/db/store";
 import { z } from "zod";
 import { byId, id } from "../fleet/inputs.ts";
-import { operatorProcedure, router, viewerProcedure } from "../trpc.ts";
+import { operationsIn, operatorProcedure, router, viewerProcedure } from "../trpc.ts";
 import { change } from "./change.ts";
 import { mailRouter, outboxRouter, webhooksRouter } from "./delivery.ts";
 import { rulesRouter } from "./rules.ts";
-import { operation, resolveScope, scopeFields } from "./scope.ts";
+import { resolveScope, scopeFields } from "./scope.ts";
 import { silencesRouter } from "./silences.ts";
+
+const operation = operationsIn("Alerts");
 
 const alert = alertReport.omit({ recoveredTitle: true }).extend({
   id: z.int(),
@@ -67,24 +69,18 @@ export const alertsRouter = router({
       }),
     )
     .output(z.object({ items: z.array(alert), total: z.int(), nextCursor: z.int().nullable() }))
-    .query(
-      async ({
-        ctx: {
-          store: { prisma },
-        },
-        input: { state, limit, cursor, ...scope },
-      }) => {
-        const { clusterId, queryId } = await resolveScope(prisma, scope);
-        const where = { clusterId: clusterId ?? undefined, queryId: queryId ?? undefined, endedAt: ENDED_AT[state] };
-        const rows = await findAlerts(prisma, {
-          where: { ...where, id: { lte: cursor ?? undefined } },
-          orderBy: { id: "desc" },
-          take: limit + 1,
-        });
-        const items = await present(prisma, rows.slice(0, limit));
-        return { items, total: await prisma.alert.count({ where }), nextCursor: rows[limit]?.id ?? null };
-      },
-    ),
+    .query(async ({ ctx, input: { state, limit, cursor, ...scope } }) => {
+      const { prisma } = ctx.store;
+      const { clusterId, queryId } = await resolveScope(prisma, scope);
+      const where = { clusterId: clusterId ?? undefined, queryId: queryId ?? undefined, endedAt: ENDED_AT[state] };
+      const rows = await findAlerts(prisma, {
+        where: { ...where, id: { lte: cursor ?? undefined } },
+        orderBy: { id: "desc" },
+        take: limit + 1,
+      });
+      const items = await present(prisma, rows.slice(0, limit));
+      return { items, total: await prisma.alert.count({ where }), nextCursor: rows[limit]?.id ?? null };
+    }),
 
   get: viewerProcedure
     .meta(operation("GET", "/alerts/{id}", "Get one alert"))

@@ -5,9 +5,11 @@ import { previewRule } from "@cachedeck/db/alerts/preview";
 import { findRules } from "@cachedeck/db/alerts/stored";
 import { z } from "zod";
 import { label } from "../fleet/inputs.ts";
-import { operatorProcedure, router, viewerProcedure } from "../trpc.ts";
+import { operationsIn, operatorProcedure, router, viewerProcedure } from "../trpc.ts";
 import { change } from "./change.ts";
-import { nameScopes, operation, resolveScope, scopeFields, scopeNames } from "./scope.ts";
+import { nameScopes, resolveScope, scopeFields, scopeNames } from "./scope.ts";
+
+const operation = operationsIn("Alerts");
 
 const MAX_RULES = 500;
 const PREVIEW_FIRINGS = 50;

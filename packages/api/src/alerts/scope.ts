@@ -2,13 +2,6 @@ import { conflict, notFound } from "@cachedeck/core/fleet/problems";
 import type { Entities } from "@cachedeck/db/store";
 import { z } from "zod";
 import { clusterNamed, id, label, nodeWithId } from "../fleet/inputs.ts";
-import type { Meta } from "../trpc.ts";
-
-type OpenApi = NonNullable<Meta["openapi"]>;
-
-export function operation(method: OpenApi["method"], path: OpenApi["path"], summary: string): Meta {
-  return { openapi: { method, path, summary, tags: ["Alerts"] } };
-}
 
 export const scopeFields = {
   cluster: label.optional().describe("A cluster's name. With neither this nor `queryId`, every cluster."),

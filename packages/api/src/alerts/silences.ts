@@ -1,12 +1,15 @@
 import { duration, formatDuration } from "@cachedeck/core/time/duration";
+import { DAY_MS } from "@cachedeck/core/time/units";
 import { findActiveSilences } from "@cachedeck/db/alerts/stored";
 import { z } from "zod";
 import { byId, id, label } from "../fleet/inputs.ts";
-import { operatorProcedure, router, viewerProcedure } from "../trpc.ts";
+import { operationsIn, operatorProcedure, router, viewerProcedure } from "../trpc.ts";
 import { change } from "./change.ts";
-import { nameScopes, operation, resolveScope, scopeFields, scopeNames } from "./scope.ts";
+import { nameScopes, resolveScope, scopeFields, scopeNames } from "./scope.ts";
 
-const MAX_MS = 90 * 86_400_000;
+const operation = operationsIn("Alerts");
+
+const MAX_MS = 90 * DAY_MS;
 
 const silence = scopeNames.extend({
   id: z.int(),
@@ -20,22 +23,17 @@ export const silencesRouter = router({
   list: viewerProcedure
     .meta(operation("GET", "/silences", "List the silences in force"))
     .output(z.object({ items: z.array(silence) }))
-    .query(
-      async ({
-        ctx: {
-          store: { prisma },
-        },
-      }) => {
-        const rows = await nameScopes(prisma, await findActiveSilences(prisma, Date.now()));
-        const nodes = await prisma.node.findMany({ select: { id: true, name: true } });
-        const items = rows.map((row) => ({
-          ...row,
-          node: row.nodeId === null ? null : (nodes.find(({ id }) => id === row.nodeId)?.name ?? "a removed node"),
-          endsAt: row.endsAt.toISOString(),
-        }));
-        return { items: items.toSorted((a, b) => a.endsAt.localeCompare(b.endsAt)) };
-      },
-    ),
+    .query(async ({ ctx }) => {
+      const { prisma } = ctx.store;
+      const rows = await nameScopes(prisma, await findActiveSilences(prisma, Date.now()));
+      const nodes = await prisma.node.findMany({ select: { id: true, name: true } });
+      const items = rows.map((row) => ({
+        ...row,
+        node: row.nodeId === null ? null : (nodes.find(({ id }) => id === row.nodeId)?.name ?? "a removed node"),
+        endsAt: row.endsAt.toISOString(),
+      }));
+      return { items: items.toSorted((a, b) => a.endsAt.localeCompare(b.endsAt)) };
+    }),
 
   create: operatorProcedure
     .meta(operation("POST", "/silences", "Mute the messages about a cache, a node, a cluster or everything"))

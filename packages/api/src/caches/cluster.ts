@@ -6,13 +6,13 @@ import { z } from "zod";
 import { byId, byName, clusterNamed, id, label, nodeWithId } from "../fleet/inputs.ts";
 import { engine, observedRule } from "../fleet/outputs.ts";
 import { describeQueries, queryInfo } from "../queries/describe.ts";
-import { operatorProcedure, viewerProcedure } from "../trpc.ts";
+import { operationsIn, operatorProcedure, viewerProcedure } from "../trpc.ts";
 import { findForeignCaches } from "./foreign.ts";
 import { cacheInfo } from "./outputs.ts";
 import { cacheRequest, toCacheRequest } from "./request.ts";
 import { afterChange, changedCache, changeId } from "./single.ts";
 
-const tags = ["Caches"];
+const operation = operationsIn("Caches");
 const WISHES = { pause: "paused", resume: "on", remove: "removed" } as const;
 
 const foreignCache = observedRule.omit({ ref: true, cacheId: true }).extend({
@@ -23,9 +23,7 @@ const foreignCache = observedRule.omit({ ref: true, cacheId: true }).extend({
 
 export const clusterCacheProcedures = {
   list: viewerProcedure
-    .meta({
-      openapi: { method: "GET", path: "/clusters/{name}/caches", summary: "List our caches and other people's", tags },
-    })
+    .meta(operation("GET", "/clusters/{name}/caches", "List our caches and other people's"))
     .input(byName)
     .output(z.object({ items: z.array(queryInfo.extend({ cache: cacheInfo })), foreign: z.array(foreignCache) }))
     .query(async ({ ctx: { store }, input }) => {
@@ -60,9 +58,7 @@ export const clusterCacheProcedures = {
     }),
 
   bulk: operatorProcedure
-    .meta({
-      openapi: { method: "POST", path: "/caches/bulk", summary: "Do one thing to the caches of many queries", tags },
-    })
+    .meta(operation("POST", "/caches/bulk", "Do one thing to the caches of many queries"))
     .input(
       cacheRequest.extend({
         action: z.enum(["set", "pause", "resume", "remove"]),
@@ -89,14 +85,7 @@ export const clusterCacheProcedures = {
     }),
 
   adopt: operatorProcedure
-    .meta({
-      openapi: {
-        method: "POST",
-        path: "/nodes/{id}/adopt",
-        summary: "Take over someone else's cache, on every node that has it",
-        tags,
-      },
-    })
+    .meta(operation("POST", "/nodes/{id}/adopt", "Take over someone else's cache, on every node that has it"))
     .input(byId.extend({ ref: label, accept: cacheRequest.shape.accept }))
     .output(changedCache)
     .mutation(async ({ ctx: { store, actor }, input }) => {

@@ -1,6 +1,7 @@
 import type { CacheRequest } from "@cachedeck/core/caches/request";
 import { CACHE_KINDS } from "@cachedeck/core/caches/rule";
 import { duration } from "@cachedeck/core/time/duration";
+import { DAY_MS } from "@cachedeck/core/time/units";
 import { z } from "zod";
 import { label } from "../fleet/inputs.ts";
 import { engine } from "../fleet/outputs.ts";
@@ -8,7 +9,7 @@ import { reasonCode } from "./outputs.ts";
 
 /** ProxySQL keeps a TTL as a signed 32-bit count of milliseconds, and so does the store. */
 const cacheTime = duration.pipe(z.number().max(2_147_483_647, "must be under 24.8 days"));
-const FIVE_YEARS_MS = 5 * 365 * 86_400_000;
+const FIVE_YEARS_MS = 5 * 365 * DAY_MS;
 
 export const cacheRequest = z.strictObject({
   ttl: cacheTime

@@ -17,11 +17,11 @@ import type { Store } from "@cachedeck/db/store";
 import { z } from "zod";
 import { byId, id, label } from "../fleet/inputs.ts";
 import { blocked } from "../fleet/outputs.ts";
-import { operatorProcedure, viewerProcedure } from "../trpc.ts";
+import { operationsIn, operatorProcedure, viewerProcedure } from "../trpc.ts";
 import { cacheInfo, describeCache } from "./outputs.ts";
 import { cacheRequest, toCacheRequest } from "./request.ts";
 
-const tags = ["Caches"];
+const operation = operationsIn("Caches");
 const path = "/queries/{id}/cache";
 
 export const changeId = z
@@ -55,7 +55,7 @@ async function wish(
 
 export const singleCacheProcedures = {
   get: viewerProcedure
-    .meta({ openapi: { method: "GET", path, summary: "Read a query's cache", tags } })
+    .meta(operation("GET", path, "Read a query's cache"))
     .input(byId)
     .output(
       cacheInfo.extend({
@@ -80,7 +80,7 @@ export const singleCacheProcedures = {
     }),
 
   set: operatorProcedure
-    .meta({ openapi: { method: "PUT", path, summary: "Create or retune a query's cache", tags } })
+    .meta(operation("PUT", path, "Create or retune a query's cache"))
     .input(cacheRequest.extend({ id }))
     .output(changedCache)
     .mutation(async ({ ctx: { store, actor }, input }) =>
@@ -88,7 +88,7 @@ export const singleCacheProcedures = {
     ),
 
   remove: operatorProcedure
-    .meta({ openapi: { method: "DELETE", path, summary: "Remove a query's cache", tags } })
+    .meta(operation("DELETE", path, "Remove a query's cache"))
     .input(byId)
     .output(z.object({ changeId }))
     .mutation(async ({ ctx: { store, actor }, input }) => ({
@@ -96,27 +96,25 @@ export const singleCacheProcedures = {
     })),
 
   pause: operatorProcedure
-    .meta({ openapi: { method: "POST", path: `${path}/pause`, summary: "Pause a cache", tags } })
+    .meta(operation("POST", `${path}/pause`, "Pause a cache"))
     .input(byId)
     .output(changedCache)
     .mutation(({ ctx, input }) => wish(ctx.store, ctx.actor, input.id, "paused")),
 
   resume: operatorProcedure
-    .meta({ openapi: { method: "POST", path: `${path}/resume`, summary: "Resume a paused or withdrawn cache", tags } })
+    .meta(operation("POST", `${path}/resume`, "Resume a paused or withdrawn cache"))
     .input(byId)
     .output(changedCache)
     .mutation(({ ctx, input }) => wish(ctx.store, ctx.actor, input.id, "on")),
 
   undo: operatorProcedure
-    .meta({ openapi: { method: "POST", path: "/changes/{id}/undo", summary: "Undo a change to a cache", tags } })
+    .meta(operation("POST", "/changes/{id}/undo", "Undo a change to a cache"))
     .input(byId)
     .output(z.object({ changeId }))
     .mutation(async ({ ctx, input }) => ({ changeId: await undoChange(ctx.store, ctx.actor, input.id) })),
 
   preview: operatorProcedure
-    .meta({
-      openapi: { method: "POST", path: `${path}/preview`, summary: "Show what a PUT would send to each node", tags },
-    })
+    .meta(operation("POST", `${path}/preview`, "Show what a PUT would send to each node"))
     .input(cacheRequest.extend({ id }))
     .output(
       z.array(
@@ -136,7 +134,7 @@ export const singleCacheProcedures = {
     }),
 
   flush: operatorProcedure
-    .meta({ openapi: { method: "POST", path: `${path}/flush`, summary: "Discard a cache's entries", tags } })
+    .meta(operation("POST", `${path}/flush`, "Discard a cache's entries"))
     .input(
       byId.extend({
         wholeNodes: z.boolean().default(false).describe("Agree to empty every cache on nodes that can do no less"),
@@ -159,14 +157,7 @@ export const singleCacheProcedures = {
     }),
 
   resolveDrift: operatorProcedure
-    .meta({
-      openapi: {
-        method: "POST",
-        path: `${path}/drift`,
-        summary: "Repair a hand edit, or accept it and leave that node alone",
-        tags,
-      },
-    })
+    .meta(operation("POST", `${path}/drift`, "Repair a hand edit, or accept it and leave that node alone"))
     .input(byId.extend({ node: label, choice: z.enum(["repair", "accept"]) }))
     .output(z.void())
     .mutation(async ({ ctx: { store, actor }, input: { id: queryId, node, choice } }) => {

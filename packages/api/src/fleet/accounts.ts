@@ -1,22 +1,15 @@
 import { REASON_CODES } from "@cachedeck/core/safety/verdict";
 import { recordEvent } from "@cachedeck/db/events";
 import { z } from "zod";
-import { adminProcedure, viewerProcedure } from "../trpc.ts";
+import { adminProcedure, operationsIn, viewerProcedure } from "../trpc.ts";
 import { byName, clusterNamed, label } from "./inputs.ts";
 
-const tags = ["Fleet"];
+const operation = operationsIn("Fleet");
 const accountInfo = z.object({ name: z.string(), accepted: z.array(z.enum(REASON_CODES)) });
 
 export const accountProcedures = {
   accounts: viewerProcedure
-    .meta({
-      openapi: {
-        method: "GET",
-        path: "/clusters/{name}/accounts",
-        summary: "List the application accounts seen",
-        tags,
-      },
-    })
+    .meta(operation("GET", "/clusters/{name}/accounts", "List the application accounts seen"))
     .input(byName)
     .output(z.array(accountInfo))
     .query(async ({ ctx: { store }, input }) => {
@@ -30,14 +23,13 @@ export const accountProcedures = {
     }),
 
   acceptForAccount: adminProcedure
-    .meta({
-      openapi: {
-        method: "PUT",
-        path: "/clusters/{name}/accounts/{account}",
-        summary: "Set the caution reasons that are accepted for every query of an account",
-        tags,
-      },
-    })
+    .meta(
+      operation(
+        "PUT",
+        "/clusters/{name}/accounts/{account}",
+        "Set the caution reasons that are accepted for every query of an account",
+      ),
+    )
     .input(byName.extend({ account: label, accepted: z.array(z.enum(REASON_CODES)).max(REASON_CODES.length) }))
     .output(accountInfo)
     .mutation(async ({ ctx: { store, actor }, input: { name, account, accepted } }) => {

@@ -1,20 +1,13 @@
 import { askCluster } from "@cachedeck/db/fleet/commands";
 import { z } from "zod";
-import { operatorProcedure } from "../trpc.ts";
+import { operationsIn, operatorProcedure } from "../trpc.ts";
 import { byId, label, nodeWithId } from "./inputs.ts";
 
-const tags = ["Fleet"];
+const operation = operationsIn("Fleet");
 
 export const nodeActionProcedures = {
   changeSetting: operatorProcedure
-    .meta({
-      openapi: {
-        method: "PUT",
-        path: "/nodes/{id}/settings/{setting}",
-        summary: "Change a node-wide cache setting",
-        tags,
-      },
-    })
+    .meta(operation("PUT", "/nodes/{id}/settings/{setting}", "Change a node-wide cache setting"))
     .input(byId.extend({ setting: label, value: label }))
     .output(z.void())
     .mutation(async ({ ctx: { store, actor }, input: { id: nodeId, setting: name, value } }) => {
@@ -23,7 +16,7 @@ export const nodeActionProcedures = {
     }),
 
   flushNode: operatorProcedure
-    .meta({ openapi: { method: "POST", path: "/nodes/{id}/flush", summary: "Empty every cache on a node", tags } })
+    .meta(operation("POST", "/nodes/{id}/flush", "Empty every cache on a node"))
     .input(byId)
     .output(z.void())
     .mutation(async ({ ctx: { store, actor }, input }) => {
@@ -32,14 +25,13 @@ export const nodeActionProcedures = {
     }),
 
   override: operatorProcedure
-    .meta({
-      openapi: {
-        method: "POST",
-        path: "/nodes/{id}/override",
-        summary: "Apply the waiting changes, and with them publish someone else's pending edits",
-        tags,
-      },
-    })
+    .meta(
+      operation(
+        "POST",
+        "/nodes/{id}/override",
+        "Apply the waiting changes, and with them publish someone else's pending edits",
+      ),
+    )
     .input(byId.extend({ edits: z.array(z.string()).min(1).max(10_000).describe("The node's blocked.edits, as seen") }))
     .output(z.void())
     .mutation(async ({ ctx: { store, actor }, input: { id: nodeId, edits } }) => {
@@ -48,14 +40,13 @@ export const nodeActionProcedures = {
     }),
 
   dropRetired: operatorProcedure
-    .meta({
-      openapi: {
-        method: "POST",
-        path: "/nodes/{id}/drop",
-        summary: "Drop a retired cache for good. Statements prepared while it existed fail until prepared again",
-        tags,
-      },
-    })
+    .meta(
+      operation(
+        "POST",
+        "/nodes/{id}/drop",
+        "Drop a retired cache for good. Statements prepared while it existed fail until prepared again",
+      ),
+    )
     .input(
       byId.extend({ ref: label, acceptBrokenStatements: z.literal(true, "must be true: see this call's summary") }),
     )

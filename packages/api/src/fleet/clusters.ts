@@ -4,21 +4,21 @@ import { recordEvent } from "@cachedeck/db/events";
 import { findServers } from "@cachedeck/db/fleet/nodes";
 import { deleteCluster } from "@cachedeck/db/fleet/removal";
 import { z } from "zod";
-import { adminProcedure, operatorProcedure, viewerProcedure } from "../trpc.ts";
+import { adminProcedure, operationsIn, operatorProcedure, viewerProcedure } from "../trpc.ts";
 import { byName, clusterNamed, newName } from "./inputs.ts";
 import { cachesChoice, settleCaches } from "./leaving.ts";
 import { clusterInfo } from "./outputs.ts";
 
-const tags = ["Fleet"];
+const operation = operationsIn("Fleet");
 
 export const clusterProcedures = {
   clusters: viewerProcedure
-    .meta({ openapi: { method: "GET", path: "/clusters", summary: "List the clusters", tags } })
+    .meta(operation("GET", "/clusters", "List the clusters"))
     .output(z.array(clusterInfo))
     .query(({ ctx }) => ctx.store.prisma.cluster.findMany({ orderBy: { id: "asc" } })),
 
   createCluster: adminProcedure
-    .meta({ openapi: { method: "POST", path: "/clusters", summary: "Create a cluster", tags } })
+    .meta(operation("POST", "/clusters", "Create a cluster"))
     .input(z.strictObject({ name: newName, observeOnly: z.boolean().default(false) }))
     .output(clusterInfo)
     .mutation(async ({ ctx: { store, actor }, input }) => {
@@ -37,9 +37,7 @@ export const clusterProcedures = {
     }),
 
   updateCluster: adminProcedure
-    .meta({
-      openapi: { method: "PATCH", path: "/clusters/{name}", summary: "Make a cluster observe-only, or not", tags },
-    })
+    .meta(operation("PATCH", "/clusters/{name}", "Make a cluster observe-only, or not"))
     .input(byName.extend({ observeOnly: z.boolean() }))
     .output(clusterInfo)
     .mutation(async ({ ctx: { store, actor }, input: { name, observeOnly } }) => {
@@ -58,9 +56,7 @@ export const clusterProcedures = {
     }),
 
   removeCluster: adminProcedure
-    .meta({
-      openapi: { method: "DELETE", path: "/clusters/{name}", summary: "Remove a cluster and its history", tags },
-    })
+    .meta(operation("DELETE", "/clusters/{name}", "Remove a cluster and its history"))
     .input(byName.extend({ caches: cachesChoice }))
     .output(z.void())
     .mutation(async ({ ctx: { store, actor }, input: { name, caches } }) => {
@@ -72,14 +68,7 @@ export const clusterProcedures = {
     }),
 
   pauseCaches: operatorProcedure
-    .meta({
-      openapi: {
-        method: "PUT",
-        path: "/clusters/{name}/paused",
-        summary: "Pause or resume every cache of a cluster",
-        tags,
-      },
-    })
+    .meta(operation("PUT", "/clusters/{name}/paused", "Pause or resume every cache of a cluster"))
     .input(byName.extend({ paused: z.boolean() }))
     .output(clusterInfo)
     .mutation(async ({ ctx: { store, actor }, input: { name, paused } }) => {

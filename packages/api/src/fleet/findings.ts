@@ -3,20 +3,21 @@ import { judgeWorkingSet } from "@cachedeck/core/backend/working-set";
 import { readNodeTotals } from "@cachedeck/db/history/nodes";
 import { z } from "zod";
 import { periodOf, range } from "../history/inputs.ts";
-import { viewerProcedure } from "../trpc.ts";
+import { operationsIn, viewerProcedure } from "../trpc.ts";
 import { byId, nodeWithId } from "./inputs.ts";
+
+const operation = operationsIn("Fleet");
 
 const finding = z.object({ message: z.string(), evidence: z.array(z.string()) });
 
 export const findingsProcedure = viewerProcedure
-  .meta({
-    openapi: {
-      method: "GET",
-      path: "/nodes/{id}/findings",
-      summary: "Say whether a backend's working set fits in memory, and whether its own query cache helps",
-      tags: ["Fleet"],
-    },
-  })
+  .meta(
+    operation(
+      "GET",
+      "/nodes/{id}/findings",
+      "Say whether a backend's working set fits in memory, and whether its own query cache helps",
+    ),
+  )
   .input(byId.extend(range))
   .output(
     z.object({

@@ -5,12 +5,12 @@ import { type NodeAccess, PROBE } from "@cachedeck/db/fleet/commands";
 import { findNodes, type StoredNode } from "@cachedeck/db/fleet/nodes";
 import { toJson } from "@cachedeck/db/json";
 import { z } from "zod";
-import { adminProcedure, viewerProcedure } from "../trpc.ts";
+import { adminProcedure, operationsIn, viewerProcedure } from "../trpc.ts";
 import { byId, byName, clusterNamed, label, newName, nodeWithId } from "./inputs.ts";
 import { cachesChoice, settleCaches } from "./leaving.ts";
 import { describeNode, engine, nodeInfo } from "./outputs.ts";
 
-const tags = ["Fleet"];
+const operation = operationsIn("Fleet");
 
 const url = z.string().max(2000).describe("mysql://user:password@host:port[/schema]");
 const tls = z.discriminatedUnion("mode", [
@@ -37,14 +37,7 @@ function candidatesOf(nodes: readonly StoredNode[]): z.infer<typeof candidate>[]
 
 export const nodeProcedures = {
   nodes: viewerProcedure
-    .meta({
-      openapi: {
-        method: "GET",
-        path: "/clusters/{name}/nodes",
-        summary: "List a cluster's nodes, and those discovered",
-        tags,
-      },
-    })
+    .meta(operation("GET", "/clusters/{name}/nodes", "List a cluster's nodes, and those discovered"))
     .input(byName)
     .output(z.object({ items: z.array(nodeInfo), discovered: z.array(candidate) }))
     .query(async ({ ctx: { store }, input }) => {
@@ -54,15 +47,13 @@ export const nodeProcedures = {
     }),
 
   node: viewerProcedure
-    .meta({ openapi: { method: "GET", path: "/nodes/{id}", summary: "Read a node", tags } })
+    .meta(operation("GET", "/nodes/{id}", "Read a node"))
     .input(byId)
     .output(nodeInfo)
     .query(async ({ ctx, input }) => describeNode(await nodeWithId(ctx.store.prisma, input.id))),
 
   addNode: adminProcedure
-    .meta({
-      openapi: { method: "POST", path: "/clusters/{cluster}/nodes", summary: "Test a node and connect it", tags },
-    })
+    .meta(operation("POST", "/clusters/{cluster}/nodes", "Test a node and connect it"))
     .input(
       z.strictObject({
         cluster: label,
@@ -99,9 +90,7 @@ export const nodeProcedures = {
     }),
 
   updateNode: adminProcedure
-    .meta({
-      openapi: { method: "PATCH", path: "/nodes/{id}", summary: "Change how a node is reached, after a test", tags },
-    })
+    .meta(operation("PATCH", "/nodes/{id}", "Change how a node is reached, after a test"))
     .input(
       byId.extend({
         user: label.min(1).optional(),
@@ -135,7 +124,7 @@ export const nodeProcedures = {
     }),
 
   removeNode: adminProcedure
-    .meta({ openapi: { method: "DELETE", path: "/nodes/{id}", summary: "Disconnect a node", tags } })
+    .meta(operation("DELETE", "/nodes/{id}", "Disconnect a node"))
     .input(byId.extend({ caches: cachesChoice }))
     .output(z.void())
     .mutation(async ({ ctx: { store, actor }, input }) => {

@@ -4,11 +4,13 @@ import { toJson } from "@cachedeck/db/json";
 import type { Store } from "@cachedeck/db/store";
 import { z } from "zod";
 import { byId, byName, clusterNamed } from "../fleet/inputs.ts";
-import { operatorProcedure, viewerProcedure } from "../trpc.ts";
+import { operationsIn, operatorProcedure, viewerProcedure } from "../trpc.ts";
 import { chartCluster, chartQuery } from "./charts.ts";
 import { compareAroundEvent, comparePeriods } from "./compare.ts";
 import { type CompareInput, compareInput, timeZone } from "./inputs.ts";
-import { comparison, type SavedComparison, type Series, savedComparison, savedSummary, TAGS } from "./outputs.ts";
+import { comparison, type SavedComparison, type Series, savedComparison, savedSummary } from "./outputs.ts";
+
+const operation = operationsIn("History");
 
 type Snapshot = Pick<SavedComparison, "comparison" | "series">;
 
@@ -34,33 +36,19 @@ async function takeSnapshot(store: Store, input: CompareInput & { timeZone?: str
 
 export const compareProcedures = {
   compare: viewerProcedure
-    .meta({ openapi: { method: "GET", path: "/clusters/{name}/compare", summary: "Compare two periods", tags: TAGS } })
+    .meta(operation("GET", "/clusters/{name}/compare", "Compare two periods"))
     .input(compareInput)
     .output(comparison)
     .query(({ ctx, input }) => comparePeriods(ctx.store, input)),
 
   compareEvent: viewerProcedure
-    .meta({
-      openapi: {
-        method: "GET",
-        path: "/markers/{id}/compare",
-        summary: "Compare before and after a change",
-        tags: TAGS,
-      },
-    })
+    .meta(operation("GET", "/markers/{id}/compare", "Compare before and after a change"))
     .input(byId)
     .output(comparison)
     .query(({ ctx, input }) => compareAroundEvent(ctx.store, input.id)),
 
   saveComparison: operatorProcedure
-    .meta({
-      openapi: {
-        method: "POST",
-        path: "/clusters/{name}/comparisons",
-        summary: "Save a comparison for good",
-        tags: TAGS,
-      },
-    })
+    .meta(operation("POST", "/clusters/{name}/comparisons", "Save a comparison for good"))
     .input(
       compareInput.extend({
         title: z
@@ -86,9 +74,7 @@ export const compareProcedures = {
     }),
 
   savedComparisons: viewerProcedure
-    .meta({
-      openapi: { method: "GET", path: "/clusters/{name}/comparisons", summary: "List saved comparisons", tags: TAGS },
-    })
+    .meta(operation("GET", "/clusters/{name}/comparisons", "List saved comparisons"))
     .input(byName)
     .output(z.object({ items: z.array(savedSummary) }))
     .query(async ({ ctx: { store }, input }) => {
@@ -101,7 +87,7 @@ export const compareProcedures = {
     }),
 
   savedComparison: viewerProcedure
-    .meta({ openapi: { method: "GET", path: "/comparisons/{id}", summary: "Read a saved comparison", tags: TAGS } })
+    .meta(operation("GET", "/comparisons/{id}", "Read a saved comparison"))
     .input(byId)
     .output(savedComparison)
     .query(async ({ ctx: { store }, input }) => {
@@ -111,9 +97,7 @@ export const compareProcedures = {
     }),
 
   removeComparison: operatorProcedure
-    .meta({
-      openapi: { method: "DELETE", path: "/comparisons/{id}", summary: "Remove a saved comparison", tags: TAGS },
-    })
+    .meta(operation("DELETE", "/comparisons/{id}", "Remove a saved comparison"))
     .input(byId)
     .output(z.void())
     .mutation(async ({ ctx: { store, actor }, input }) => {

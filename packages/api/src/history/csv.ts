@@ -4,13 +4,15 @@ import { readRowFigures } from "@cachedeck/db/history/list";
 import type { Store } from "@cachedeck/db/store";
 import { byId, byName } from "../fleet/inputs.ts";
 import { describeQueries } from "../queries/describe.ts";
-import { viewerProcedure } from "../trpc.ts";
+import { operationsIn, viewerProcedure } from "../trpc.ts";
 import { chartCluster, chartQuery } from "./charts.ts";
 import { comparePeriods } from "./compare.ts";
 import { chart, compareInput, periodOf, type RankingInput, rankingInput } from "./inputs.ts";
 import { rankAsAsked } from "./list.ts";
-import { type CsvFile, csvFile, isoPeriod, type Series, TAGS } from "./outputs.ts";
+import { type CsvFile, csvFile, isoPeriod, type Series } from "./outputs.ts";
 import { comparisonCsv, FIGURE_HEADER, figureCells, filenameOf } from "./sheets.ts";
+
+const operation = operationsIn("History");
 
 /** Each id is a parameter of one statement, and PostgreSQL takes 65,535 at most. */
 const IDS_PER_READ = 10_000;
@@ -59,22 +61,13 @@ function seriesCsv(subject: string, series: Series, timeZone = "UTC"): CsvFile {
 
 export const csvProcedures = {
   queriesCsv: viewerProcedure
-    .meta({
-      openapi: {
-        method: "GET",
-        path: "/clusters/{name}/queries/csv",
-        summary: "Export every matching query",
-        tags: TAGS,
-      },
-    })
+    .meta(operation("GET", "/clusters/{name}/queries/csv", "Export every matching query"))
     .input(rankingInput)
     .output(csvFile)
     .query(({ ctx, input }) => queriesCsv(ctx.store, input)),
 
   querySeriesCsv: viewerProcedure
-    .meta({
-      openapi: { method: "GET", path: "/queries/{id}/series/csv", summary: "Export a query's series", tags: TAGS },
-    })
+    .meta(operation("GET", "/queries/{id}/series/csv", "Export a query's series"))
     .input(byId.extend(chart))
     .output(csvFile)
     .query(async ({ ctx, input }) =>
@@ -82,17 +75,13 @@ export const csvProcedures = {
     ),
 
   clusterSeriesCsv: viewerProcedure
-    .meta({
-      openapi: { method: "GET", path: "/clusters/{name}/series/csv", summary: "Export a cluster's series", tags: TAGS },
-    })
+    .meta(operation("GET", "/clusters/{name}/series/csv", "Export a cluster's series"))
     .input(byName.extend(chart))
     .output(csvFile)
     .query(async ({ ctx, input }) => seriesCsv(input.name, await chartCluster(ctx.store, input), input.timeZone)),
 
   compareCsv: viewerProcedure
-    .meta({
-      openapi: { method: "GET", path: "/clusters/{name}/compare/csv", summary: "Export a comparison", tags: TAGS },
-    })
+    .meta(operation("GET", "/clusters/{name}/compare/csv", "Export a comparison"))
     .input(compareInput)
     .output(csvFile)
     .query(async ({ ctx, input }) => comparisonCsv(await comparePeriods(ctx.store, input))),

@@ -1,9 +1,10 @@
 import type { Period } from "@cachedeck/core/history/period";
 import { QUERY_SORTS } from "@cachedeck/core/history/ranking";
-import { DAY_MS, LONGEST_RANGE_MS } from "@cachedeck/core/history/tiers";
+import { LONGEST_RANGE_MS } from "@cachedeck/core/history/tiers";
 import { isTimeZone } from "@cachedeck/core/history/windows";
 import { duration } from "@cachedeck/core/time/duration";
 import { parseInstant } from "@cachedeck/core/time/instant";
+import { DAY_MS } from "@cachedeck/core/time/units";
 import { TRPCError } from "@trpc/server";
 import { z } from "zod";
 import { verdict } from "../caches/outputs.ts";

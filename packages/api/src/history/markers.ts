@@ -1,13 +1,15 @@
 import { notFound } from "@cachedeck/core/fleet/problems";
-import { MINUTE_MS } from "@cachedeck/core/history/tiers";
+import { MINUTE_MS } from "@cachedeck/core/time/units";
 import { recordEvent } from "@cachedeck/db/events";
 import type { Event } from "@cachedeck/db/generated/client";
 import { z } from "zod";
 import { byId, byName, clusterNamed, id } from "../fleet/inputs.ts";
-import { operatorProcedure, viewerProcedure } from "../trpc.ts";
+import { operationsIn, operatorProcedure, viewerProcedure } from "../trpc.ts";
 import { checkQueryIn } from "./charts.ts";
 import { badInput, instant, instantOf, periodOf, range } from "./inputs.ts";
-import { type Marker, marker, TAGS } from "./outputs.ts";
+import { type Marker, marker } from "./outputs.ts";
+
+const operation = operationsIn("History");
 
 const MARKED_SUBJECTS = ["cache.", "node.", "cluster.", "note."];
 const NOTE_KIND = "note.added";
@@ -23,14 +25,7 @@ function describeMarker(event: Pick<Event, keyof typeof MARKER_FIELDS>): Marker 
 
 export const markerProcedures = {
   markers: viewerProcedure
-    .meta({
-      openapi: {
-        method: "GET",
-        path: "/clusters/{name}/markers",
-        summary: "List the events to mark on a chart",
-        tags: TAGS,
-      },
-    })
+    .meta(operation("GET", "/clusters/{name}/markers", "List the events to mark on a chart"))
     .input(
       byName.extend({
         ...range,
@@ -59,14 +54,7 @@ export const markerProcedures = {
     }),
 
   addNote: operatorProcedure
-    .meta({
-      openapi: {
-        method: "POST",
-        path: "/clusters/{name}/notes",
-        summary: "Mark a moment, such as a deploy",
-        tags: TAGS,
-      },
-    })
+    .meta(operation("POST", "/clusters/{name}/notes", "Mark a moment, such as a deploy"))
     .input(
       byName.extend({
         text: z
@@ -91,7 +79,7 @@ export const markerProcedures = {
     }),
 
   removeNote: operatorProcedure
-    .meta({ openapi: { method: "DELETE", path: "/notes/{id}", summary: "Remove a note", tags: TAGS } })
+    .meta(operation("DELETE", "/notes/{id}", "Remove a note"))
     .input(byId)
     .output(z.void())
     .mutation(async ({ ctx: { store, actor }, input }) => {

@@ -6,8 +6,6 @@ import { NODE_COUNTERS, NODE_GAUGES } from "@cachedeck/core/history/sample";
 import { z } from "zod";
 import { queryInfo } from "../queries/describe.ts";
 
-export const TAGS = ["History"];
-
 const figure = z.number().nullable();
 
 export const figures = z.object({

@@ -1,5 +1,6 @@
 import { QUERY_SORTS } from "@cachedeck/core/history/ranking";
-import { floorTo, MINUTE_MS } from "@cachedeck/core/history/tiers";
+import { floorTo } from "@cachedeck/core/history/tiers";
+import { MINUTE_MS } from "@cachedeck/core/time/units";
 import { CONTROL, recordEvent } from "@cachedeck/db/events";
 import { deleteClusterHistory } from "@cachedeck/db/history/delete";
 import { applyRetention } from "@cachedeck/db/history/retention";

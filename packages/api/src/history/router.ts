@@ -1,7 +1,7 @@
 import { readNodeTotals } from "@cachedeck/db/history/nodes";
 import { cpuShareOf, readClusterTotals, readQueryTotals } from "@cachedeck/db/history/totals";
 import { byId, byName, clusterNamed } from "../fleet/inputs.ts";
-import { router, viewerProcedure } from "../trpc.ts";
+import { operationsIn, router, viewerProcedure } from "../trpc.ts";
 import { chartCluster, chartNode, chartQuery, chartQueryNodes, clusterOfQuery, describeTotals } from "./charts.ts";
 import { compareProcedures } from "./compare-router.ts";
 import { csvProcedures } from "./csv.ts";
@@ -17,41 +17,33 @@ import {
   queryNodes,
   queryTotals,
   series,
-  TAGS,
   totals,
 } from "./outputs.ts";
 import { storageProcedures } from "./storage.ts";
 
+const operation = operationsIn("History");
+
 export const historyRouter = router({
   queries: viewerProcedure
-    .meta({
-      openapi: { method: "GET", path: "/clusters/{name}/queries", summary: "Rank a cluster's queries", tags: TAGS },
-    })
+    .meta(operation("GET", "/clusters/{name}/queries", "Rank a cluster's queries"))
     .input(listInput)
     .output(queryList)
     .query(({ ctx, input }) => listQueries(ctx.store, input)),
 
   facets: viewerProcedure
-    .meta({
-      openapi: {
-        method: "GET",
-        path: "/clusters/{name}/facets",
-        summary: "List what queries can be filtered by",
-        tags: TAGS,
-      },
-    })
+    .meta(operation("GET", "/clusters/{name}/facets", "List what queries can be filtered by"))
     .input(byName)
     .output(facets)
     .query(({ ctx, input }) => listFacets(ctx.store, input.name)),
 
   querySeries: viewerProcedure
-    .meta({ openapi: { method: "GET", path: "/queries/{id}/series", summary: "Chart a query", tags: TAGS } })
+    .meta(operation("GET", "/queries/{id}/series", "Chart a query"))
     .input(byId.extend(chart))
     .output(series)
     .query(({ ctx, input }) => chartQuery(ctx.store, input)),
 
   queryTotals: viewerProcedure
-    .meta({ openapi: { method: "GET", path: "/queries/{id}/totals", summary: "Sum up a query", tags: TAGS } })
+    .meta(operation("GET", "/queries/{id}/totals", "Sum up a query"))
     .input(byId.extend(range))
     .output(queryTotals)
     .query(async ({ ctx: { store }, input }) => {
@@ -62,21 +54,19 @@ export const historyRouter = router({
     }),
 
   queryNodes: viewerProcedure
-    .meta({
-      openapi: { method: "GET", path: "/queries/{id}/nodes", summary: "Chart a cached query by node", tags: TAGS },
-    })
+    .meta(operation("GET", "/queries/{id}/nodes", "Chart a cached query by node"))
     .input(byId.extend(chart))
     .output(queryNodes)
     .query(({ ctx, input }) => chartQueryNodes(ctx.store, input)),
 
   clusterSeries: viewerProcedure
-    .meta({ openapi: { method: "GET", path: "/clusters/{name}/series", summary: "Chart a cluster", tags: TAGS } })
+    .meta(operation("GET", "/clusters/{name}/series", "Chart a cluster"))
     .input(byName.extend(chart))
     .output(series)
     .query(({ ctx, input }) => chartCluster(ctx.store, input)),
 
   clusterTotals: viewerProcedure
-    .meta({ openapi: { method: "GET", path: "/clusters/{name}/totals", summary: "Sum up a cluster", tags: TAGS } })
+    .meta(operation("GET", "/clusters/{name}/totals", "Sum up a cluster"))
     .input(byName.extend(range))
     .output(totals)
     .query(async ({ ctx: { store }, input }) => {
@@ -85,13 +75,13 @@ export const historyRouter = router({
     }),
 
   nodeSeries: viewerProcedure
-    .meta({ openapi: { method: "GET", path: "/nodes/{id}/series", summary: "Chart a node", tags: TAGS } })
+    .meta(operation("GET", "/nodes/{id}/series", "Chart a node"))
     .input(byId.extend(chart))
     .output(nodeSeries)
     .query(({ ctx, input }) => chartNode(ctx.store, input)),
 
   nodeTotals: viewerProcedure
-    .meta({ openapi: { method: "GET", path: "/clusters/{name}/node-totals", summary: "Sum up each node", tags: TAGS } })
+    .meta(operation("GET", "/clusters/{name}/node-totals", "Sum up each node"))
     .input(byName.extend(range))
     .output(nodeTotals)
     .query(async ({ ctx: { store }, input }) => {

@@ -2,8 +2,9 @@ import { TIERS } from "@cachedeck/core/history/tiers";
 import { recordEvent } from "@cachedeck/db/events";
 import { BUDGET_SETTING, readStorage } from "@cachedeck/db/history/retention";
 import { z } from "zod";
-import { adminProcedure, viewerProcedure } from "../trpc.ts";
-import { TAGS } from "./outputs.ts";
+import { adminProcedure, operationsIn, viewerProcedure } from "../trpc.ts";
+
+const operation = operationsIn("History");
 
 const storage = z.object({
   bytes: z.number(),
@@ -20,7 +21,7 @@ const storage = z.object({
 
 export const storageProcedures = {
   storage: viewerProcedure
-    .meta({ openapi: { method: "GET", path: "/storage", summary: "Show the disk that history takes", tags: TAGS } })
+    .meta(operation("GET", "/storage", "Show the disk that history takes"))
     .output(storage)
     .query(async ({ ctx: { store } }) => {
       const { partitions, bytes, budgetBytes } = await readStorage(store.pool);
@@ -33,7 +34,7 @@ export const storageProcedures = {
     }),
 
   setStorageBudget: adminProcedure
-    .meta({ openapi: { method: "PUT", path: "/storage", summary: "Limit the disk that history takes", tags: TAGS } })
+    .meta(operation("PUT", "/storage", "Limit the disk that history takes"))
     .input(
       z.object({ gigabytes: z.number().min(1).max(1e6).describe("Over this, the oldest detail is dropped early") }),
     )

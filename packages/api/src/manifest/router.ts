@@ -6,14 +6,14 @@ import type { Entities } from "@cachedeck/db/store";
 import { TRPCError } from "@trpc/server";
 import { z } from "zod";
 import { clusterNamed, label } from "../fleet/inputs.ts";
-import { operatorProcedure, router, viewerProcedure } from "../trpc.ts";
+import { operationsIn, operatorProcedure, router, viewerProcedure } from "../trpc.ts";
 import { change, Draft, type PlanOptions } from "./draft.ts";
 import { exportManifest } from "./export.ts";
 import { planCaches } from "./plan-caches.ts";
 import { planRules } from "./plan-rules.ts";
 import { planCluster } from "./target.ts";
 
-const tags = ["Caches as code"];
+const operation = operationsIn("Caches as code");
 const MAX_LENGTH = 2_000_000;
 
 const request = z.strictObject({
@@ -62,23 +62,19 @@ function describe({ steps, skipped, unlisted }: Draft): Plan {
 
 export const manifestRouter = router({
   export: viewerProcedure
-    .meta({
-      openapi: { method: "GET", path: "/manifest", summary: "Write clusters, caches and alert rules as YAML", tags },
-    })
+    .meta(operation("GET", "/manifest", "Write clusters, caches and alert rules as YAML"))
     .input(z.object({ cluster: label.optional() }))
     .output(z.object({ yaml: z.string() }))
     .query(async ({ ctx, input }) => ({ yaml: await exportManifest(ctx.store.prisma, input.cluster) })),
 
   plan: viewerProcedure
-    .meta({
-      openapi: { method: "POST", path: "/manifest/plan", summary: "Show what applying a file would change", tags },
-    })
+    .meta(operation("POST", "/manifest/plan", "Show what applying a file would change"))
     .input(request)
     .output(plan)
     .query(async ({ ctx, input }) => describe(await draftPlan(ctx.store.prisma, input.yaml, input))),
 
   applyFile: operatorProcedure
-    .meta({ openapi: { method: "POST", path: "/manifest/apply", summary: "Make the fleet match a file", tags } })
+    .meta(operation("POST", "/manifest/apply", "Make the fleet match a file"))
     .input(request)
     .output(plan)
     .mutation(async ({ ctx, input }) => {

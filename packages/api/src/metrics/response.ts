@@ -1,8 +1,8 @@
 import { ALERT_KINDS } from "@cachedeck/core/alerts/alert";
-import { clip } from "@cachedeck/core/alerts/words";
 import { figuresOf } from "@cachedeck/core/history/figures";
 import { NO_TOTALS } from "@cachedeck/core/history/layout";
-import { MINUTE_MS } from "@cachedeck/core/history/tiers";
+import { MINUTE_MS } from "@cachedeck/core/time/units";
+import { clip } from "@cachedeck/core/words";
 import { exists, findCaches } from "@cachedeck/db/caches/stored";
 import type { Cluster } from "@cachedeck/db/generated/client";
 import { readQueryMeasures } from "@cachedeck/db/history/counts";

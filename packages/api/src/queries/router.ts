@@ -5,19 +5,17 @@ import { z } from "zod";
 import { reason, verdict } from "../caches/outputs.ts";
 import { byId } from "../fleet/inputs.ts";
 import { engine } from "../fleet/outputs.ts";
-import { router, viewerProcedure } from "../trpc.ts";
+import { operationsIn, router, viewerProcedure } from "../trpc.ts";
 import { describeQueries, queryInfo } from "./describe.ts";
 
-const tags = ["Queries"];
+const operation = operationsIn("Queries");
 const MAX_SQL_LENGTH = 100_000;
 
 const variant = z.object({ engine, digest: z.string(), account: z.string(), text: z.string(), prepared: z.boolean() });
 
 export const queriesRouter = router({
   get: viewerProcedure
-    .meta({
-      openapi: { method: "GET", path: "/queries/{id}", summary: "Read a query, with each proxy's name for it", tags },
-    })
+    .meta(operation("GET", "/queries/{id}", "Read a query, with each proxy's name for it"))
     .input(byId)
     .output(queryInfo.extend({ cluster: z.string(), variants: z.array(variant) }))
     .query(async ({ ctx: { store }, input: { id } }) => {
@@ -34,7 +32,7 @@ export const queriesRouter = router({
     }),
 
   check: viewerProcedure
-    .meta({ openapi: { method: "POST", path: "/check", summary: "Judge a statement from its text alone", tags } })
+    .meta(operation("POST", "/check", "Judge a statement from its text alone"))
     .input(z.object({ sql: z.string().max(MAX_SQL_LENGTH) }))
     .output(z.object({ verdict, reasons: z.array(reason) }))
     .query(({ input }) => {

@@ -6,11 +6,11 @@ import type { Entities } from "@cachedeck/db/store";
 import { z } from "zod";
 import { byId, id, label } from "../fleet/inputs.ts";
 import { containing } from "../search/filter.ts";
-import { operatorProcedure, router, viewerProcedure } from "../trpc.ts";
+import { operationsIn, operatorProcedure, router, viewerProcedure } from "../trpc.ts";
 import { createRun, newRun } from "./create.ts";
 import { describeRun, type RunDetail, runComparison, runDetail, runSummary } from "./outputs.ts";
 
-const tags = ["Runs"];
+const operation = operationsIn("Runs");
 
 /** A name stands for the newest run that has it, and `#12` for the run with that id. */
 async function findRun(entities: Entities, reference: string): Promise<RunDetail> {
@@ -24,7 +24,7 @@ async function findRun(entities: Entities, reference: string): Promise<RunDetail
 
 export const runsRouter = router({
   list: viewerProcedure
-    .meta({ openapi: { method: "GET", path: "/runs", summary: "List runs, newest first", tags } })
+    .meta(operation("GET", "/runs", "List runs, newest first"))
     .input(
       z.object({
         cluster: label.optional(),
@@ -48,7 +48,7 @@ export const runsRouter = router({
     }),
 
   compare: viewerProcedure
-    .meta({ openapi: { method: "POST", path: "/runs/compare", summary: "Put runs side by side", tags } })
+    .meta(operation("POST", "/runs/compare", "Put runs side by side"))
     .input(
       z.object({
         runs: z.array(label).min(1).max(MAX_COMPARED_RUNS).describe("Names, or ids such as #12. The first is the base"),
@@ -61,13 +61,13 @@ export const runsRouter = router({
     }),
 
   create: operatorProcedure
-    .meta({ openapi: { method: "POST", path: "/runs", summary: "Save a run", tags } })
+    .meta(operation("POST", "/runs", "Save a run"))
     .input(newRun)
     .output(runDetail)
     .mutation(({ ctx: { store, actor }, input }) => createRun(store, actor, input)),
 
   remove: operatorProcedure
-    .meta({ openapi: { method: "DELETE", path: "/runs/{id}", summary: "Delete a run", tags } })
+    .meta(operation("DELETE", "/runs/{id}", "Delete a run"))
     .input(byId)
     .output(z.void())
     .mutation(async ({ ctx: { store, actor }, input }) => {

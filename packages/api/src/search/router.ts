@@ -1,6 +1,8 @@
 import { z } from "zod";
-import { viewerProcedure } from "../trpc.ts";
+import { operationsIn, viewerProcedure } from "../trpc.ts";
 import { containing } from "./filter.ts";
+
+const operation = operationsIn("Fleet");
 
 const RESULTS_PER_KIND = 8;
 const MAX_WORDS = 12;
@@ -11,9 +13,7 @@ const found = z.object({
 });
 
 export const searchProcedure = viewerProcedure
-  .meta({
-    openapi: { method: "GET", path: "/search", summary: "Find queries and nodes in every cluster", tags: ["Fleet"] },
-  })
+  .meta(operation("GET", "/search", "Find queries and nodes in every cluster"))
   .input(z.object({ text: z.string().trim().min(1).max(500).describe("Words that must all occur, in any order.") }))
   .output(found)
   .query(async ({ ctx: { store }, input }) => {

@@ -4,13 +4,13 @@ import { findServers } from "@cachedeck/db/fleet/nodes";
 import { CHECK_TRIAL_ACCOUNT } from "@cachedeck/db/trials/jobs";
 import { z } from "zod";
 import { byName, clusterNamed, label } from "../fleet/inputs.ts";
-import { adminProcedure } from "../trpc.ts";
+import { adminProcedure, operationsIn } from "../trpc.ts";
 
-const tags = ["Trials"];
+const operation = operationsIn("Trials");
 const path = "/clusters/{name}/trial-account";
 
 export const setAccount = adminProcedure
-  .meta({ openapi: { method: "PUT", path, summary: "Set the read-only account that trials use", tags } })
+  .meta(operation("PUT", path, "Set the read-only account that trials use"))
   .input(byName.extend({ user: label.min(1), password: label }))
   .output(z.object({ user: z.string() }))
   .mutation(async ({ ctx: { store, actor }, input: { name, user, password } }) => {
@@ -39,7 +39,7 @@ export const setAccount = adminProcedure
   });
 
 export const removeAccount = adminProcedure
-  .meta({ openapi: { method: "DELETE", path, summary: "Forget the trial account, which turns trials off", tags } })
+  .meta(operation("DELETE", path, "Forget the trial account, which turns trials off"))
   .input(byName)
   .output(z.void())
   .mutation(async ({ ctx: { store, actor }, input }) => {

@@ -8,11 +8,11 @@ import { z } from "zod";
 import { reason } from "../caches/outputs.ts";
 import { byId } from "../fleet/inputs.ts";
 import { problem } from "../fleet/outputs.ts";
-import { operatorProcedure, router, viewerProcedure } from "../trpc.ts";
+import { operationsIn, operatorProcedure, router, viewerProcedure } from "../trpc.ts";
 import { removeAccount, setAccount } from "./account.ts";
 import { failAbandoned, newTrial, queryWithId, refusalsOf, startTrial } from "./start.ts";
 
-const tags = ["Trials"];
+const operation = operationsIn("Trials");
 const LISTED = 50;
 
 const trial = z.object({
@@ -41,14 +41,7 @@ function describeTrial(row: Trial): TrialInfo {
 
 export const trialsRouter = router({
   list: viewerProcedure
-    .meta({
-      openapi: {
-        method: "GET",
-        path: "/queries/{id}/trials",
-        summary: "List a query's trials, and what one needs",
-        tags,
-      },
-    })
+    .meta(operation("GET", "/queries/{id}/trials", "List a query's trials, and what one needs"))
     .input(byId)
     .output(
       z.object({
@@ -80,20 +73,13 @@ export const trialsRouter = router({
     }),
 
   start: operatorProcedure
-    .meta({
-      openapi: {
-        method: "POST",
-        path: "/queries/{id}/trials",
-        summary: "Try a query: first run, warm and cached",
-        tags,
-      },
-    })
+    .meta(operation("POST", "/queries/{id}/trials", "Try a query: first run, warm and cached"))
     .input(newTrial)
     .output(trial)
     .mutation(async ({ ctx: { store, actor }, input }) => describeTrial(await startTrial(store, actor, input))),
 
   get: viewerProcedure
-    .meta({ openapi: { method: "GET", path: "/trials/{id}", summary: "Read a trial", tags } })
+    .meta(operation("GET", "/trials/{id}", "Read a trial"))
     .input(byId)
     .output(trial)
     .query(async ({ ctx: { store }, input }) => {
@@ -102,7 +88,7 @@ export const trialsRouter = router({
     }),
 
   cancel: operatorProcedure
-    .meta({ openapi: { method: "POST", path: "/trials/{id}/cancel", summary: "Stop a running trial", tags } })
+    .meta(operation("POST", "/trials/{id}/cancel", "Stop a running trial"))
     .input(byId)
     .output(trial)
     .mutation(async ({ ctx: { store }, input }) => {
@@ -111,9 +97,7 @@ export const trialsRouter = router({
     }),
 
   remove: operatorProcedure
-    .meta({
-      openapi: { method: "DELETE", path: "/trials/{id}", summary: "Delete a trial and its sample values", tags },
-    })
+    .meta(operation("DELETE", "/trials/{id}", "Delete a trial and its sample values"))
     .input(byId)
     .output(z.void())
     .mutation(async ({ ctx: { store }, input }) => {

@@ -1,9 +1,10 @@
 import { formatDuration } from "../time/duration.ts";
+import { HOUR_MS } from "../time/units.ts";
+import { cores, percent } from "../words.ts";
 import { pointAt } from "./forecast/curve.ts";
 import type { Forecast } from "./forecast/forecast.ts";
 import { opportunityOf } from "./ranking.ts";
 import type { AutopilotLimits } from "./settings.ts";
-import { cores, percent } from "./words.ts";
 
 export interface Action {
   kind: "create" | "retune" | "retire";
@@ -32,7 +33,7 @@ export interface OwnCache extends Candidate {
 /** An action is taken only once it has been called for in every round for this long. */
 export const RETHINK_MS = 30 * 60_000;
 /** A query whose cache was retired gets no other for this long. */
-export const COOL_OFF_MS = 24 * 3_600_000;
+export const COOL_OFF_MS = 24 * HOUR_MS;
 /** The pessimistic end of the forecast must promise this hit ratio. */
 const MIN_HIT_RATIO = 0.3;
 /** A cache stays until it earns less than this share of what a new one must promise. */

@@ -1,9 +1,9 @@
 import type { CacheWish, NodeCacheState } from "../caches/cache.ts";
 import type { CacheKind } from "../caches/rule.ts";
 import type { NodeProfile, Problem } from "../fleet/node.ts";
+import { plural } from "../words.ts";
 import type { AlertKind, AlertReport, Judgement } from "./alert.ts";
 import type { WatchedCache } from "./cache-watch.ts";
-import { count } from "./words.ts";
 
 export interface NodeFacts {
   id: number;
@@ -75,7 +75,7 @@ function checkNode(cluster: ClusterFacts, node: NodeFacts, nowMs: number): Check
   const down = trouble("node-down", cluster, { node }, node.healthSince.getTime(), {
     title: `${name} is down`,
     recoveredTitle: `${name} is up again`,
-    summary: `Cachedeck cannot reach ${name}${held.length > 0 ? `, which holds ${count(held.length, "cache")}` : ""}.`,
+    summary: `Cachedeck cannot reach ${name}${held.length > 0 ? `, which holds ${plural(held.length, "cache")}` : ""}.`,
     problem: node.problem,
   });
   const withdrawn = held.filter(({ state }) => state === "withdrawn");
@@ -95,7 +95,7 @@ function checkNode(cluster: ClusterFacts, node: NodeFacts, nowMs: number): Check
         trouble("withdrawal-blocked", cluster, { node }, nowMs, {
           title: `An unsafe cache is still serving on ${name}`,
           recoveredTitle: `No unsafe cache is left on ${name}`,
-          summary: `A pending edit on ${name} keeps Cachedeck from withdrawing ${count(blocked.length, "unsafe cache")}. The node's page shows the edit and offers an override.`,
+          summary: `A pending edit on ${name} keeps Cachedeck from withdrawing ${plural(blocked.length, "unsafe cache")}. The node's page shows the edit and offers an override.`,
           problem: profile?.hazard ?? blocked[0]?.problem,
         }),
     ),
@@ -105,7 +105,7 @@ function checkNode(cluster: ClusterFacts, node: NodeFacts, nowMs: number): Check
     const wording = {
       title: `Caches withdrawn from ${name} as unsafe`,
       recoveredTitle: `${name} is safe for caches again`,
-      summary: `Cachedeck took ${count(withdrawn.length, "cache")} off ${name}. They return once the cause is mended.`,
+      summary: `Cachedeck took ${plural(withdrawn.length, "cache")} off ${name}. They return once the cause is mended.`,
       problem: withdrawn[0]?.problem,
     };
     const otherwise = profile?.hazard ? "unknown" : "ok";
@@ -121,7 +121,7 @@ function checkNode(cluster: ClusterFacts, node: NodeFacts, nowMs: number): Check
     const wording = {
       title: `Replication stopped on ${name}`,
       recoveredTitle: `Replication is running again on ${name}`,
-      summary: `${count(deep.length, "deep cache")} on ${name} no longer follow writes, and grow more stale. ${replication?.detail}`,
+      summary: `${plural(deep.length, "deep cache")} on ${name} no longer follow writes, and grow more stale. ${replication?.detail}`,
     };
     const otherwise = replication?.state === "running" ? "ok" : "unknown";
     const stopped =

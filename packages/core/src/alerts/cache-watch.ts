@@ -1,8 +1,8 @@
 import type { Finding } from "../caches/cache.ts";
+import { amount, percent } from "../words.ts";
 import type { Judgement } from "./alert.ts";
 import type { Reading } from "./baseline.ts";
 import { alarmOf, type Drop, NEW_WATCH, nextWatch, type Watch } from "./detector.ts";
-import { amount, percent } from "./words.ts";
 
 /** The detector of one cache, and what its email needs. Plain JSON. */
 export interface CacheWatch {

@@ -1,3 +1,4 @@
+import { DAY_MS, MINUTE_MS } from "../time/units.ts";
 import { addTally, echoOf, expectation, learn, NO_TALLY, type Reading, remember, type Tally } from "./baseline.ts";
 
 /** A run of readings whose hits, taken together, stay under a line: a CUSUM that remembers how it got there. */
@@ -64,21 +65,18 @@ export const NEW_WATCH: Watch = {
   spells: [],
 };
 
-const MINUTE = 60_000;
-const DAY = 24 * 60 * MINUTE;
-
 /** Under half of the expected hits, for four polls at the default interval. */
 const COLLAPSE = { share: 0.5, lowMs: 18_000 };
 /** A fall of `points`, for two minutes. Readings count towards it from `linePoints` down. */
-const SAG = { points: 0.12, linePoints: 0.08, deepestPoints: 0.22, lowMs: 2 * MINUTE };
+const SAG = { points: 0.12, linePoints: 0.08, deepestPoints: 0.22, lowMs: 2 * MINUTE_MS };
 /** A sag that has not fired by now is the new normal. */
-const SAG_LIMIT = { spanMs: 15 * MINUTE, calls: 2000 };
+const SAG_LIMIT = { spanMs: 15 * MINUTE_MS, calls: 2000 };
 const MIN_BASELINE = { spanMs: 10_000, hits: 20 };
 const MIN_LOST_HITS = 30;
 const MIN_SIGMAS = 6;
-const MEND = { points: 0.05, gain: 0.3, holdMs: 25_000, maxHoldMs: 30 * MINUTE, hits: 30 };
-const HABIT = { days: 2, withinMs: 30 * MINUTE, points: 0.1, patience: 1.5 };
-const PACE_MEMORY_MS = 3 * MINUTE;
+const MEND = { points: 0.05, gain: 0.3, holdMs: 25_000, maxHoldMs: 30 * MINUTE_MS, hits: 30 };
+const HABIT = { days: 2, withinMs: 30 * MINUTE_MS, points: 0.1, patience: 1.5 };
+const PACE_MEMORY_MS = 3 * MINUTE_MS;
 const KEPT_SPELLS = 8;
 
 function extend(run: Run | null, seen: Tally, atMs: number, step: Step): Run | null {
@@ -114,11 +112,11 @@ function isBeyondChance({ weight, expectedHits, weightedHits }: Run, baseline: T
 /** A drop like those at this time of day on two earlier days, such as a nightly job's, until it outlasts them. */
 function isHabit(spells: readonly Spell[], { sinceMs, after }: Drop, nowMs: number): boolean {
   const days = spells.flatMap((spell) => {
-    const daysAgo = Math.round((sinceMs - spell.sinceMs) / DAY);
+    const daysAgo = Math.round((sinceMs - spell.sinceMs) / DAY_MS);
     const alike =
       daysAgo >= 1 &&
       daysAgo <= 7 &&
-      Math.abs(sinceMs - spell.sinceMs - daysAgo * DAY) <= HABIT.withinMs &&
+      Math.abs(sinceMs - spell.sinceMs - daysAgo * DAY_MS) <= HABIT.withinMs &&
       after >= spell.ratio - HABIT.points &&
       nowMs - sinceMs <= (spell.untilMs - spell.sinceMs) * HABIT.patience;
     return alike ? [daysAgo] : [];

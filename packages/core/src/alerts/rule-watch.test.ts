@@ -1,23 +1,23 @@
 import { expect, test } from "vitest";
+import { MINUTE_MS } from "../time/units.ts";
 import { replayRule } from "./rule-watch.ts";
 
-const MINUTE = 60_000;
 const BORN = [{ atMs: 0, ttlMs: 0 }];
-const FLOOR = { metric: "hit-ratio-floor", threshold: 0.8, forMs: 2 * MINUTE };
+const FLOOR = { metric: "hit-ratio-floor", threshold: 0.8, forMs: 2 * MINUTE_MS };
 
 /** The minutes at which the rule fires and ends, given one value a minute. */
 function replay(rule, values, { calls = 600, changes = BORN } = {}) {
   const readings = values.map((value, index) => ({
-    atMs: (index + 1) * MINUTE,
-    spanMs: MINUTE,
+    atMs: (index + 1) * MINUTE_MS,
+    spanMs: MINUTE_MS,
     calls,
     hitRatio: value,
     p95Ms: value,
     cpuMsPerCall: value,
   }));
   return replayRule(rule, readings, changes).map(({ firedMs, endedMs }) => [
-    firedMs / MINUTE,
-    endedMs && endedMs / MINUTE,
+    firedMs / MINUTE_MS,
+    endedMs && endedMs / MINUTE_MS,
   ]);
 }
 
@@ -54,8 +54,8 @@ test("three calls a minute are too few to judge", () => {
 
 test("the time before a cache, its warm-up and its pauses are passed over", () => {
   const changes = [
-    { atMs: 3 * MINUTE, ttlMs: 2 * MINUTE },
-    { atMs: 8 * MINUTE, ttlMs: null },
+    { atMs: 3 * MINUTE_MS, ttlMs: 2 * MINUTE_MS },
+    { atMs: 8 * MINUTE_MS, ttlMs: null },
   ];
   expect(replay(FLOOR, Array(15).fill(0), { changes })).toEqual([[7, 9]]);
 });

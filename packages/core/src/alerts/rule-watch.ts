@@ -1,3 +1,4 @@
+import { MINUTE_MS } from "../time/units.ts";
 import type { Judgement } from "./alert.ts";
 import { type CacheWatch, chartOf, describeCauses, describeLoad, type WatchedCache } from "./cache-watch.ts";
 import { describeCondition, FIGURE_NAMES, formatFigure, isRatio, type RuleCondition } from "./rule.ts";
@@ -33,13 +34,12 @@ export interface RuleWatch {
 
 export const NEW_RULE_WATCH: RuleWatch = { usual: 0, usualMs: 0, breach: null };
 
-const MINUTE = 60_000;
 const MIN_CALLS_PER_MINUTE = 10;
-const USUAL = { minMs: 5 * MINUTE, memoryMs: 60 * MINUTE };
+const USUAL = { minMs: 5 * MINUTE_MS, memoryMs: 60 * MINUTE_MS };
 /** A figure must pass back over the line by this much to recover, so that hovering at the line is one alert. */
 const MARGIN = { ratioPoints: 0.05, share: 0.1 };
-const MIN_CLEAR_MS = 3 * MINUTE;
-const MAX_WARM_UP_MS = 10 * MINUTE;
+const MIN_CLEAR_MS = 3 * MINUTE_MS;
+const MAX_WARM_UP_MS = 10 * MINUTE_MS;
 
 /** Rules pass over readings that begin sooner than this after a cache has changed. */
 export function warmUpMs(ttlMs: number): number {
@@ -61,7 +61,7 @@ export function nextRuleWatch(watch: RuleWatch, rule: RuleCondition, reading: Ru
   const value = isRatio(rule.metric) ? reading.hitRatio : rule.metric === "p95" ? reading.p95Ms : reading.cpuMsPerCall;
   const { breach } = watch;
   const fired = breach?.firedMs ? breach : null;
-  if (value === null || calls === null || calls < (MIN_CALLS_PER_MINUTE * spanMs) / MINUTE) {
+  if (value === null || calls === null || calls < (MIN_CALLS_PER_MINUTE * spanMs) / MINUTE_MS) {
     return { ...watch, breach: fired };
   }
 

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { ProblemError } from "../fleet/node.ts";
 import { duration, formatDuration } from "../time/duration.ts";
-import { amount, percent } from "./words.ts";
+import { MINUTE_MS } from "../time/units.ts";
+import { amount, percent } from "../words.ts";
 
 export const RULE_METRICS = ["hit-ratio-floor", "hit-ratio-drop", "p95", "cpu-per-query"] as const;
 export type RuleMetric = (typeof RULE_METRICS)[number];
@@ -11,8 +12,6 @@ export interface RuleCondition {
   threshold: number;
   forMs: number;
 }
-
-const MINUTE = 60_000;
 
 export const ruleFields = z.object({
   name: z
@@ -27,7 +26,7 @@ export const ruleFields = z.object({
     .positive()
     .describe("The floor, or the share of the usual ratio that is lost, from 0 to 1. Milliseconds for p95 and CPU."),
   for: duration
-    .refine((ms) => ms >= MINUTE && ms <= 24 * 60 * MINUTE, "Rules are checked each minute: give 1m to 24h.")
+    .refine((ms) => ms >= MINUTE_MS && ms <= 24 * 60 * MINUTE_MS, "Rules are checked each minute: give 1m to 24h.")
     .prefault("5m"),
   recipients: z.array(z.email().max(254)).max(20).default([]).describe("Empty means the admins."),
   enabled: z.boolean().default(true),

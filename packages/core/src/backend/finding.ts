@@ -7,9 +7,3 @@ export interface Finding<Verdict extends string> {
 
 /** Fewer statements than this are mostly monitoring, ours included. */
 export const MIN_STATEMENTS = 1000;
-
-const FIGURE = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
-
-export function figure(value: number): string {
-  return FIGURE.format(value);
-}

@@ -1,5 +1,6 @@
 import type { NodeCounters, NodeGauges } from "../history/sample.ts";
-import { type Finding, figure, MIN_STATEMENTS } from "./finding.ts";
+import { amount, whole } from "../words.ts";
+import { type Finding, MIN_STATEMENTS } from "./finding.ts";
 
 export type QueryCacheVerdict = "helping" | "marginal" | "hurting" | "off" | "unknown";
 
@@ -18,7 +19,7 @@ export function judgeQueryCache(counters: NodeCounters, gauges: NodeGauges): Fin
   if (gauges.cacheLimitBytes === 0) return { verdict: "off", message: "The query cache is off.", evidence: [] };
   const { cacheLookups: selects = 0, cacheStores = 0, cacheEvictions = 0, cacheInvalidations = 0 } = counters;
   if (selects < MIN_STATEMENTS) {
-    const message = `Only ${figure(selects)} selects ran in this period, and a verdict takes ${figure(MIN_STATEMENTS)}.`;
+    const message = `Only ${amount(selects)} selects ran in this period, and a verdict takes ${amount(MIN_STATEMENTS)}.`;
     return { verdict: "unknown", message, evidence: [] };
   }
 
@@ -27,12 +28,12 @@ export function judgeQueryCache(counters: NodeCounters, gauges: NodeGauges): Fin
   const waitedUs = counters.cacheLockWaitUs === undefined ? null : counters.cacheLockWaitUs / selects;
   const savedUs = estimateSavingUs(counters, hits, selects);
   const evidence = [
-    `It answered ${figure(100 * hitRatio)}% of ${selects.toLocaleString("en")} selects.`,
-    `It stored ${figure(cacheStores)} results; writes dropped ${figure(cacheInvalidations)} and lack of memory ${figure(cacheEvictions)}.`,
-    ...(savedUs === null ? [] : [`Its hits saved about ${figure(savedUs)} µs per select.`]),
+    `It answered ${amount(100 * hitRatio)}% of ${whole(selects)} selects.`,
+    `It stored ${amount(cacheStores)} results; writes dropped ${amount(cacheInvalidations)} and lack of memory ${amount(cacheEvictions)}.`,
+    ...(savedUs === null ? [] : [`Its hits saved about ${amount(savedUs)} µs per select.`]),
     waitedUs === null
       ? "Time spent waiting for its lock is not measured, so contention may be hiding here."
-      : `Waiting for its lock cost ${figure(waitedUs)} µs per select.`,
+      : `Waiting for its lock cost ${amount(waitedUs)} µs per select.`,
   ];
   const payoff = savedUs !== null && waitedUs !== null && waitedUs >= CONTENDED_US ? savedUs / waitedUs : Infinity;
   const remedy =

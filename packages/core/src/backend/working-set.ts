@@ -1,5 +1,6 @@
 import type { NodeCounters, NodeGauges } from "../history/sample.ts";
-import { type Finding, figure, MIN_STATEMENTS } from "./finding.ts";
+import { amount } from "../words.ts";
+import { type Finding, MIN_STATEMENTS } from "./finding.ts";
 
 export type WorkingSetVerdict = "fits" | "warming" | "exceeds" | "unknown";
 
@@ -19,15 +20,15 @@ export function judgeWorkingSet(counters: NodeCounters, gauges: NodeGauges): Fin
     return { verdict: "unknown", message: "This server has not reported its buffer pool yet.", evidence: [] };
   }
   if (queries < MIN_STATEMENTS) {
-    const message = `Only ${figure(queries)} queries ran in this period, and a verdict takes ${figure(MIN_STATEMENTS)}.`;
+    const message = `Only ${amount(queries)} queries ran in this period, and a verdict takes ${amount(MIN_STATEMENTS)}.`;
     return { verdict: "unknown", message, evidence: [] };
   }
 
   const pagesPerQuery = pagesRead / queries;
   const usedShare = bufferPoolUsedBytes / bufferPoolBytes;
   const evidence = [
-    `Each query read ${figure(pagesPerQuery)} pages from disk on average.`,
-    `The buffer pool of ${figure(bufferPoolBytes / MIB)} MiB is ${figure(100 * usedShare)}% full.`,
+    `Each query read ${amount(pagesPerQuery)} pages from disk on average.`,
+    `The buffer pool of ${amount(bufferPoolBytes / MIB)} MiB is ${amount(100 * usedShare)}% full.`,
   ];
   if (pagesPerQuery < FITTING_PAGES_PER_QUERY) {
     return { verdict: "fits", message: "The working set fits the buffer pool.", evidence };

@@ -1,6 +1,7 @@
+import { HOUR_MS } from "../time/units.ts";
 import { type FigureName, figureOf, type Measured } from "./figures.ts";
 import type { Period } from "./period.ts";
-import { ceilTo, floorTo, HOUR_MS } from "./tiers.ts";
+import { ceilTo, floorTo } from "./tiers.ts";
 
 /** With fewer calls than this on either side, a ratio or a percentile moves by chance. */
 const FEWEST_CALLS = 30;

@@ -1,5 +1,6 @@
+import { DAY_MS, HOUR_MS } from "../time/units.ts";
 import type { Period } from "./period.ts";
-import { DAY_MS, HOUR_MS, tierAt } from "./tiers.ts";
+import { tierAt } from "./tiers.ts";
 
 export interface Partition extends Period {
   level: number;

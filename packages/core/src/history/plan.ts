@@ -1,5 +1,6 @@
+import { DAY_MS } from "../time/units.ts";
 import type { Period } from "./period.ts";
-import { ceilTo, DAY_MS, floorTo, TIERS, type Tier, tierAt } from "./tiers.ts";
+import { ceilTo, floorTo, TIERS, type Tier, tierAt } from "./tiers.ts";
 
 export interface Bucket extends Period {
   level: number;

@@ -1,9 +1,10 @@
+import { MINUTE_MS, SECOND_MS } from "../time/units.ts";
 import { addDistributions, type Distribution } from "./distribution.ts";
 import { costUsOf, FIGURE_NAMES, type Figures, figuresOf, isUnproxied } from "./figures.ts";
 import type { QueryTotals } from "./layout.ts";
 import { NOTES } from "./notes.ts";
 import type { Period } from "./period.ts";
-import { ceilTo, MINUTE_MS, SECOND_MS } from "./tiers.ts";
+import { ceilTo } from "./tiers.ts";
 
 export const COVERAGES = ["measured", "spread", "gap"] as const;
 export type Coverage = (typeof COVERAGES)[number];

@@ -1,9 +1,10 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { DAY_MS, HOUR_MS } from "../time/units.ts";
 import { NO_COUNTS } from "./layout.ts";
 import { keptFrom, planBuckets, snapOutward } from "./plan.ts";
 import { pointsOf } from "./points.ts";
-import { DAY_MS, floorTo, HOUR_MS, LONGEST_RANGE_MS, TIERS } from "./tiers.ts";
+import { floorTo, LONGEST_RANGE_MS, TIERS } from "./tiers.ts";
 import { chartWindows, localTime } from "./windows.ts";
 
 const NOW_MS = Date.UTC(2027, 0, 2, 10, 17, 33);

@@ -1,7 +1,8 @@
 import { DateTime, IANAZone } from "luxon";
+import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from "../time/units.ts";
 import { lengthOf, type Period } from "./period.ts";
 import { type Horizons, resolutionAt, snapOutward } from "./plan.ts";
-import { ceilTo, DAY_MS, floorTo, HOUR_MS, MINUTE_MS, SECOND_MS, TIERS } from "./tiers.ts";
+import { ceilTo, floorTo, TIERS } from "./tiers.ts";
 
 const STEPS_MS = [
   ...[5, 10, 15, 30].map((seconds) => seconds * SECOND_MS),

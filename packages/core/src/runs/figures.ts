@@ -1,3 +1,4 @@
+import { amount } from "../words.ts";
 import { sumOf } from "./parse/numbers.ts";
 import type { ClusterReading, HostReading, Pass, ToolReport } from "./run.ts";
 
@@ -104,11 +105,7 @@ export function ratiosTo(base: RunFigures, figures: RunFigures): RunFigures {
   return Object.fromEntries(RUN_FIGURE_NAMES.map((name) => [name, quotient(figures[name], base[name])])) as RunFigures;
 }
 
-const threeDigits = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
-
 /** "3.3×" for more, and "÷87" for much less, which reads better than "0.0115×". */
 export function formatRatio(ratio: number): string {
-  return ratio > 0 && ratio < 0.5
-    ? `÷${threeDigits.format(1 / ratio)}`
-    : `${threeDigits.format(Number(ratio.toFixed(2)))}×`;
+  return ratio > 0 && ratio < 0.5 ? `÷${amount(1 / ratio)}` : `${amount(Number(ratio.toFixed(2)))}×`;
 }

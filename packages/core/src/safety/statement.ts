@@ -2,6 +2,7 @@ import { wordSet } from "../sql/keywords.ts";
 import { isCode, type Token } from "../sql/lexer.ts";
 import { trustedTokens } from "../sql/scrub.ts";
 import { findTables, qualifiedName } from "../sql/tables.ts";
+import { whole } from "../words.ts";
 import { findHazards } from "./hazards.ts";
 import { listNames, reason } from "./reasons.ts";
 import { findSyntaxFault } from "./syntax.ts";
@@ -26,7 +27,7 @@ export function analyseStatement(
   { truncated = false, schema = null }: { truncated?: boolean; schema?: string | null } = {},
 ): StatementFacts {
   if (text.length > MAX_STATEMENT_LENGTH) {
-    const limit = MAX_STATEMENT_LENGTH.toLocaleString("en");
+    const limit = whole(MAX_STATEMENT_LENGTH);
     return { reasons: [unparsed(`it is longer than ${limit} characters`)], tables: [], selfJoin: false };
   }
   const tokens = trustedTokens(text);

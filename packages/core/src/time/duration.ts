@@ -1,26 +1,22 @@
 import { z } from "zod";
-
-const SECOND = 1000;
-const MINUTE = 60 * SECOND;
-const HOUR = 60 * MINUTE;
-const DAY = 24 * HOUR;
+import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from "./units.ts";
 
 const UNIT_MS = new Map(
   Object.entries({
     "ms msec msecs milli millis millisecond milliseconds": 1,
-    "s sec secs second seconds": SECOND,
-    "m min mins minute minutes": MINUTE,
-    "h hr hrs hour hours": HOUR,
-    "d day days": DAY,
-    "w wk wks week weeks": 7 * DAY,
-    "mo month months": 30 * DAY,
-    "y yr yrs year years": 365 * DAY,
+    "s sec secs second seconds": SECOND_MS,
+    "m min mins minute minutes": MINUTE_MS,
+    "h hr hrs hour hours": HOUR_MS,
+    "d day days": DAY_MS,
+    "w wk wks week weeks": 7 * DAY_MS,
+    "mo month months": 30 * DAY_MS,
+    "y yr yrs year years": 365 * DAY_MS,
   }).flatMap(([names, ms]) => names.split(" ").map((name) => [name, ms] as const)),
 );
-const SHOWN_UNITS = Object.entries({ d: DAY, h: HOUR, m: MINUTE, s: SECOND, ms: 1 });
+const SHOWN_UNITS = Object.entries({ d: DAY_MS, h: HOUR_MS, m: MINUTE_MS, s: SECOND_MS, ms: 1 });
 
 const MAX_TEXT_LENGTH = 64;
-const MAX_MS = 100 * 365 * DAY;
+const MAX_MS = 100 * 365 * DAY_MS;
 const PART = /(\d+(?:\.\d+)?|\.\d+)\s*([a-z]+)(?:\s*,\s*|\s+and\s+|\s*)/gy;
 const EXAMPLES = "such as 500ms, 30s, 5 min or 1.5h";
 
@@ -50,7 +46,7 @@ export function parseDuration(text: string): number {
 /** Exact to the millisecond, in a form that `parseDuration` reads back: "5s", "1.5s", "1h 30m". */
 export function formatDuration(ms: number): string {
   let rest = Math.round(ms);
-  if (rest >= SECOND && rest < MINUTE) return `${rest / SECOND}s`;
+  if (rest >= SECOND_MS && rest < MINUTE_MS) return `${rest / SECOND_MS}s`;
   const parts: string[] = [];
   for (const [unit, unitMs] of SHOWN_UNITS) {
     if (rest >= unitMs) parts.push(`${Math.floor(rest / unitMs)}${unit}`);

@@ -1,5 +1,6 @@
 import type { AlertEnding, AlertKind, AlertReport } from "@cachedeck/core/alerts/alert";
 import type { RuleMetric } from "@cachedeck/core/alerts/rule";
+import { DAY_MS } from "@cachedeck/core/time/units";
 import type { Alert, AlertRule, Prisma, Silence } from "../generated/client.ts";
 import type { Typed } from "../json.ts";
 import type { Entities } from "../store.ts";
@@ -21,7 +22,6 @@ export function findActiveSilences(entities: Entities, nowMs: number): Promise<S
   return entities.silence.findMany({ where: { startsAt: { lte: now }, endsAt: { gt: now } } });
 }
 
-const DAY_MS = 86_400_000;
 const KEPT_MS = { alerts: 400 * DAY_MS, messages: 30 * DAY_MS };
 
 /** Drops what is past its retention, and what belonged to a cluster that has been deleted. */

@@ -1,5 +1,5 @@
 import { OTHER_DIGEST } from "@cachedeck/core/fleet/poll";
-import { DAY_MS } from "@cachedeck/core/history/tiers";
+import { DAY_MS } from "@cachedeck/core/time/units";
 import { readQueryCounts } from "../history/counts.ts";
 import type { Store } from "../store.ts";
 

@@ -5,8 +5,9 @@ import type { Polling } from "@cachedeck/core/history/points";
 import { type Records, sumRecords } from "@cachedeck/core/history/records";
 import type { QueryCounts } from "@cachedeck/core/history/sample";
 import { Tally } from "@cachedeck/core/history/tally";
-import { DAY_MS, floorTo } from "@cachedeck/core/history/tiers";
+import { floorTo } from "@cachedeck/core/history/tiers";
 import { chartWindows } from "@cachedeck/core/history/windows";
+import { DAY_MS } from "@cachedeck/core/time/units";
 import type { Sql } from "../store.ts";
 import { type Scope, Timeline } from "./timeline.ts";
 

@@ -1,5 +1,6 @@
 import { completeUntil } from "@cachedeck/core/history/plan";
-import { floorTo, MINUTE_MS, SECOND_MS, TIERS, type Tier } from "@cachedeck/core/history/tiers";
+import { floorTo, TIERS, type Tier } from "@cachedeck/core/history/tiers";
+import { MINUTE_MS, SECOND_MS } from "@cachedeck/core/time/units";
 import type pg from "pg";
 import { inTransaction, type Sql } from "../store.ts";
 import { addToBucket, readContents } from "./buckets.ts";

@@ -1,9 +1,9 @@
 import type { Letter, MessageContent } from "@cachedeck/core/alerts/notices";
 import { subjectOf } from "@cachedeck/core/alerts/render/text";
+import { DAY_MS } from "@cachedeck/core/time/units";
 import type { Secrets } from "../secrets.ts";
 import { type Entities, inTransaction, type Store } from "../store.ts";
 
-const DAY_MS = 86_400_000;
 const RETRY = { firstMs: 5000, maxMs: 60_000 };
 
 export interface Envelope {

@@ -1,5 +1,6 @@
 import { type Address, type NodeTarget, ProblemError } from "@cachedeck/core/fleet/node";
 import { formatDuration } from "@cachedeck/core/time/duration";
+import { whole } from "@cachedeck/core/words";
 import type { QueryError } from "mysql2";
 
 const MAX_SERVER_MESSAGE_LENGTH = 500;
@@ -88,7 +89,7 @@ export function noAnswer(address: Address, timeoutMs: number): ProblemError {
 export function answerTooLarge(address: Address, maxBytes: number): ProblemError {
   return problem(
     "answer-too-large",
-    `${formatAddress(address)} sent more than ${maxBytes.toLocaleString("en")} bytes in one answer.`,
+    `${formatAddress(address)} sent more than ${whole(maxBytes)} bytes in one answer.`,
     "Check that the node is of the engine chosen, and how many statements its statistics hold.",
   );
 }

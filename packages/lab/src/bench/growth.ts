@@ -1,4 +1,5 @@
-import { DAY_MS, floorTo, HOUR_MS, MINUTE_MS } from "@cachedeck/core/history/tiers";
+import { floorTo } from "@cachedeck/core/history/tiers";
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "@cachedeck/core/time/units";
 import { Random } from "../shop/random.ts";
 import { createEntities } from "./data/entities.ts";
 import { generateHistory } from "./data/history.ts";

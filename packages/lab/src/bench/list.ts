@@ -1,6 +1,6 @@
 import { deepStrictEqual } from "node:assert";
 import { setTimeout as sleep } from "node:timers/promises";
-import { DAY_MS, HOUR_MS } from "@cachedeck/core/history/tiers";
+import { DAY_MS, HOUR_MS } from "@cachedeck/core/time/units";
 import type { BaselineRow } from "./data/clickhouse.ts";
 import { oddRange, rangeParams } from "./data/month.ts";
 import { type Bench, percentile, type Result, rounded, timed } from "./measurement.ts";

@@ -1,3 +1,4 @@
+import { DAY_MS } from "@cachedeck/core/time/units";
 import type { Random } from "./random.ts";
 
 export type Value = string | number | number[];
@@ -36,5 +37,5 @@ export function transaction(
 
 /** The date as an application would write it into a query. It changes once a day, so it can be part of a cache key. */
 export function daysAgo(days: number): string {
-  return new Date(Date.now() - days * 86_400_000).toISOString().slice(0, 10);
+  return new Date(Date.now() - days * DAY_MS).toISOString().slice(0, 10);
 }

@@ -1,4 +1,5 @@
 import { quotient } from "@cachedeck/core/runs/figures";
+import { amount } from "@cachedeck/core/words";
 import type { MysqlServer } from "../servers/mysql.ts";
 import { findRealProxy } from "../servers/proxy-process.ts";
 import type { Loader, Measured } from "./load.ts";
@@ -12,10 +13,8 @@ export type Study = (loader: Loader, keep: Keep) => Promise<string>;
 /** Reads that miss the buffer pool must reach the disk, and not the system's page cache. */
 export const DIRECT_READS = ["--innodb-flush-method=O_DIRECT", "--innodb-buffer-pool-load-at-startup=OFF"];
 
-const threeDigits = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
-
 export function number(value: number | null | undefined): string {
-  return typeof value === "number" ? threeDigits.format(value) : "–";
+  return typeof value === "number" ? amount(value) : "–";
 }
 
 export function times(above: number | null | undefined, below: number | null | undefined): string {

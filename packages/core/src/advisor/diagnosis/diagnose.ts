@@ -1,8 +1,8 @@
 import type { Finding } from "../../caches/cache.ts";
 import type { CacheTraits } from "../../caches/rule.ts";
 import { formatDuration } from "../../time/duration.ts";
+import { percent, roughly, size, whole } from "../../words.ts";
 import { type CacheInspection, coveredMs, type Execution, type QuerySampling } from "../sample.ts";
-import { count, percent, roughly, size } from "../words.ts";
 import { countRepeats, type Repeats } from "./repeats.ts";
 import type { QueryText } from "./successor.ts";
 
@@ -61,7 +61,7 @@ const prepared: Check = ({ prepared, traits, product, sampling, misses, lookedAt
   const sampledMs = coveredMs(sampling.spans);
   const textShare = sampledMs === 0 ? 0 : sampling.executions.length / sampledMs / (misses / lookedAtMs);
   if (!prepared || traits.cachesPrepared || textShare > 1 - TELLING) return [];
-  const message = `Applications run it as a prepared statement, which ${product} never caches: ${count(misses)} calls missed in the last ${roughly(lookedAtMs)}. Have the driver prepare on the client side, or cache it on an engine that caches prepared statements.`;
+  const message = `Applications run it as a prepared statement, which ${product} never caches: ${whole(misses)} calls missed in the last ${roughly(lookedAtMs)}. Have the driver prepare on the client side, or cache it on an engine that caches prepared statements.`;
   return [{ code: "prepared-statements", message }];
 };
 
@@ -91,7 +91,7 @@ const bypassed: Check = ({ bypasses, misses, product, repeats, shareOf }) => {
   return [
     {
       code: "bypassed",
-      message: `${product} did not consult the cache for ${count(bypasses)} of ${count(misses)} misses. ${why}`,
+      message: `${product} did not consult the cache for ${whole(bypasses)} of ${whole(misses)} misses. ${why}`,
     },
   ];
 };
@@ -99,7 +99,7 @@ const bypassed: Check = ({ bypasses, misses, product, repeats, shareOf }) => {
 const restarted: Check = ({ ailing, ttlMs }) =>
   ailing.flatMap(({ name, restartedAgoMs, calls, hits }) => {
     if (restartedAgoMs === null) return [];
-    const message = `${name} restarted ${roughly(restartedAgoMs)} ago with an empty cache, and has hit ${percent(hits / calls)} of ${count(calls)} calls lately. It fills again by itself within the TTL of ${formatDuration(ttlMs)}; find out why it restarted.`;
+    const message = `${name} restarted ${roughly(restartedAgoMs)} ago with an empty cache, and has hit ${percent(hits / calls)} of ${whole(calls)} calls lately. It fills again by itself within the TTL of ${formatDuration(ttlMs)}; find out why it restarted.`;
     return [{ code: "node-restarted", message }];
   });
 
@@ -132,11 +132,11 @@ const notStored: Check = ({ ailing, repeats, shareOf, rowsPerResult }) => {
   if (!repeats) {
     if (node.hits > 0) return [];
     return finding(
-      `${node.name} has had no hit for it, and left ${count(node.unstored)} of the results that it looked up unstored. That happens to errors, to results with a warning, and to those over ${size(limit.bytes)}. Run it by hand and read SHOW WARNINGS.`,
+      `${node.name} has had no hit for it, and left ${whole(node.unstored)} of the results that it looked up unstored. That happens to errors, to results with a warning, and to those over ${size(limit.bytes)}. Run it by hand and read SHOW WARNINGS.`,
     );
   }
   if (repeats.withinTtl < repeats.executions * TELLING) return [];
-  const rows = rowsPerResult === null ? "" : ` (${count(rowsPerResult)} rows each)`;
+  const rows = rowsPerResult === null ? "" : ` (${whole(rowsPerResult)} rows each)`;
   return finding(
     `${node.name} looks it up but does not store its results${rows}. They raise no warning or error, which leaves their size: the limit is ${size(limit.bytes)}. Return fewer rows or columns. ${limit.fix}`,
   );
@@ -145,14 +145,14 @@ const notStored: Check = ({ ailing, repeats, shareOf, rowsPerResult }) => {
 const memoryPressure: Check = ({ ailing }) =>
   ailing.flatMap(({ name, memory, evictions }) => {
     if (!memory || memory.bytes < memory.limitBytes * FULL || evictions === 0) return [];
-    const message = `The cache on ${name} is full (${size(memory.bytes)} against a limit of ${size(memory.limitBytes)}) and has just evicted ${count(evictions)} entries. Raise its size on the node's page, or remove caches that earn nothing.`;
+    const message = `The cache on ${name} is full (${size(memory.bytes)} against a limit of ${size(memory.limitBytes)}) and has just evicted ${whole(evictions)} entries. Raise its size on the node's page, or remove caches that earn nothing.`;
     return [{ code: "memory-pressure", message }];
   });
 
 const keys: Check = ({ repeats, ttlMs, sampling, settled, shareOf }) => {
   if (!repeats || shareOf(({ cut }) => cut) > 0) return [];
   const { executions, withinTtl, afterTtl, gapMs, byComment } = repeats;
-  const sampled = `${count(executions)} misses sampled in ${roughly(coveredMs(sampling.spans))}`;
+  const sampled = `${whole(executions)} misses sampled in ${roughly(coveredMs(sampling.spans))}`;
   if (byComment >= executions * TELLING) {
     const message = `Of ${sampled}, ${percent(byComment / executions)} differ from an earlier one only in a comment, which is part of the cache key. Take per-request values, such as trace ids, out of this query's comment.`;
     return [{ code: "keys-rarely-repeat", message }];
@@ -170,10 +170,10 @@ const keys: Check = ({ repeats, ttlMs, sampling, settled, shareOf }) => {
 
 function unexplained({ ailing, repeats, sampling }: Reading): Finding {
   const figures = ailing
-    .map(({ name, hits, calls }) => `${name} hit ${count(hits)} of ${count(calls)} calls`)
+    .map(({ name, hits, calls }) => `${name} hit ${whole(hits)} of ${whole(calls)} calls`)
     .join(", ");
   const lead = repeats
-    ? `Of ${count(repeats.executions)} sampled misses, ${count(repeats.withinTtl)} repeated a key within the TTL. Look for a cache hint in the statement's comments, or for something that flushes the cache.`
+    ? `Of ${whole(repeats.executions)} sampled misses, ${whole(repeats.withinTtl)} repeated a key within the TTL. Look for a cache hint in the statement's comments, or for something that flushes the cache.`
     : sampling.spans.length === 0
       ? "Keys, warnings and errors could not be checked: connect the backends, with sampling on."
       : "Too few of its misses were sampled on the backends to check keys, warnings and errors.";

@@ -1,3 +1,5 @@
+import { HOUR_MS } from "../../time/units.ts";
+
 /** What one node did for one cache in one round. */
 export interface Beat {
   fromMs: number;
@@ -23,7 +25,7 @@ const LOW_RATIO = 0.2;
 const MIN_DROP = 0.12;
 const USUAL_MEMORY_MS = 600_000;
 /** After this long, a lower hit ratio is the usual one. */
-const DROP_MEMORY_MS = 3_600_000;
+const DROP_MEMORY_MS = HOUR_MS;
 
 export function sumBeats(beats: readonly Pick<Beat, "calls" | "hits">[]): { calls: number; hits: number } {
   return {

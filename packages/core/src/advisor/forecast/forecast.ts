@@ -1,8 +1,8 @@
 import type { CacheTraits } from "../../caches/rule.ts";
 import type { QueryCounts } from "../../history/sample.ts";
 import { formatDuration } from "../../time/duration.ts";
+import { percent, roughly, whole } from "../../words.ts";
 import { coveredMs, type EntryTraits, type Execution, type QuerySampling, within } from "../sample.ts";
-import { count, percent, roughly } from "../words.ts";
 import type { CurvePoint } from "./curve.ts";
 import { type Observation, predictCached, predictUncached } from "./predict.ts";
 import type { Lifetime } from "./replay.ts";
@@ -127,7 +127,7 @@ export function outlookOf(subject: Subject): Outlook {
     (cache ? sampledMs : (active[0]?.toMs ?? 0) - (active[0]?.fromMs ?? 0)) < neededMs
   ) {
     return waitFor(
-      `Too few samples so far: ${count(executions.length)} executions in ${roughly(sampledMs)}. A forecast needs ${MIN_CALLS} calls over ${formatDuration(neededMs)}.`,
+      `Too few samples so far: ${whole(executions.length)} executions in ${roughly(sampledMs)}. A forecast needs ${MIN_CALLS} calls over ${formatDuration(neededMs)}.`,
     );
   }
 
@@ -149,7 +149,7 @@ export function outlookOf(subject: Subject): Outlook {
     : predictUncached(observation);
   const scaled = (share: number): number => Number((share * (1 - lost)).toFixed(4));
   const notes = [
-    `From ${count(executions.length)} ${cache ? "executions that got past its cache" : "calls"}, sampled over ${roughly(sampledMs)}, on ${subject.product}${shares.length > 1 ? ` with a cache on each of ${shares.length} nodes` : ""}.`,
+    `From ${whole(executions.length)} ${cache ? "executions that got past its cache" : "calls"}, sampled over ${roughly(sampledMs)}, on ${subject.product}${shares.length > 1 ? ` with a cache on each of ${shares.length} nodes` : ""}.`,
     burstyUpToMs !== null &&
       `Its keys come in bursts: TTLs up to ${formatDuration(burstyUpToMs)} are replayed, and longer ones have a wide range until three of them have been sampled.`,
     spans.length > 1 && "The sample has gaps, which can hide bursts.",

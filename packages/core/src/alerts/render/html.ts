@@ -1,5 +1,5 @@
+import { instant, percent } from "../../words.ts";
 import type { Notice, NoticeItem } from "../notices.ts";
-import { instant, percent } from "../words.ts";
 import { type Story, storyOf } from "./text.ts";
 
 const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&#39;" };

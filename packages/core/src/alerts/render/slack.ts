@@ -1,5 +1,5 @@
+import { clip } from "../../words.ts";
 import type { MessageContent } from "../notices.ts";
-import { clip } from "../words.ts";
 import { paragraphs, renderText, sparkline, storyOf, subjectOf } from "./text.ts";
 
 /** Slack refuses a longer section. */

@@ -1,6 +1,6 @@
+import { clip, instant, plural, roughly } from "../../words.ts";
 import { alertPath } from "../alert.ts";
 import type { MessageContent, Notice, NoticeItem } from "../notices.ts";
-import { clip, count, instant, lasted } from "../words.ts";
 
 /** A notice's wording, the same in every medium. Every string is plain text. */
 export interface Story {
@@ -46,13 +46,13 @@ export function storyOf({ items: [lead, ...rest], total, othersFiring }: Notice,
     facts.push(...report.causes.map((cause): [string, string] => ["Likely cause", cause]));
     if (report.extraLoad) facts.push(["Extra load", report.extraLoad]);
   } else {
-    facts.push(["Recovered", `${instant(endedMs)}, after ${lasted(endedMs - sinceMs)}`]);
+    facts.push(["Recovered", `${instant(endedMs)}, after ${roughly(endedMs - sinceMs)}`]);
   }
   const unlisted = total - 1 - rest.length;
   const more = [
     unlisted > 0 ? `And ${unlisted} more.` : "",
     othersFiring > 0
-      ? `${count(othersFiring, "other alert")} in this cluster ${othersFiring === 1 ? "is" : "are"} firing.`
+      ? `${plural(othersFiring, "other alert")} in this cluster ${othersFiring === 1 ? "is" : "are"} firing.`
       : "",
   ];
   return {

@@ -1,4 +1,5 @@
 import { ProblemError } from "../../fleet/node.ts";
+import { whole } from "../../words.ts";
 import type { PerfReport, ToolReport } from "../run.ts";
 import { sumOf } from "./numbers.ts";
 import { readPerf, secondOutput } from "./perf.ts";
@@ -30,7 +31,7 @@ export function findReport(text: string): ToolReport {
   if (text.length > MAX_OUTPUT_LENGTH) {
     throw new ProblemError({
       code: "unreadable-output",
-      message: `The output is longer than ${MAX_OUTPUT_LENGTH.toLocaleString("en")} characters.`,
+      message: `The output is longer than ${whole(MAX_OUTPUT_LENGTH)} characters.`,
       fix: "Keep only the part that sysbench or perf printed.",
     });
   }

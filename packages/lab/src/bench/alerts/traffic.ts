@@ -1,7 +1,6 @@
+import { DAY_MS } from "@cachedeck/core/time/units";
 import { type Load, POLL_MS } from "./cache.ts";
 import type { Draws } from "./draws.ts";
-
-export const DAY_MS = 86_400_000;
 
 /** The load of each poll in turn, for a cache whose usual traffic is `rate` calls a second. */
 export type Pattern = (rate: number, draws: Draws) => (atMs: number) => Load;

@@ -1,7 +1,8 @@
+import { DAY_MS } from "@cachedeck/core/time/units";
 import { cohortCache, exactCache, KEY_MIXES, type KeyClass, keysFor, POLL_MS, steadyRatio } from "./cache.ts";
 import type { Draws } from "./draws.ts";
 import { cachedeckJudge, type Judge, prometheusJudge } from "./judges.ts";
-import { DAY_MS, type Pattern } from "./traffic.ts";
+import type { Pattern } from "./traffic.ts";
 
 export const JUDGE_NAMES = ["Cachedeck", "Prometheus, under 80%", "Prometheus, own threshold"];
 

@@ -1,7 +1,8 @@
 import { packBatch } from "@cachedeck/core/history/layout";
 import type { Period } from "@cachedeck/core/history/period";
 import { bucketsOver } from "@cachedeck/core/history/plan";
-import { FINEST_STEP_MS, floorTo, HOUR_MS, MINUTE_MS, TIERS, tierAt } from "@cachedeck/core/history/tiers";
+import { FINEST_STEP_MS, floorTo, TIERS, tierAt } from "@cachedeck/core/history/tiers";
+import { HOUR_MS, MINUTE_MS } from "@cachedeck/core/time/units";
 import { addToBucket, COLUMN_NAMES, ensurePartition } from "@cachedeck/db/history/buckets";
 import { applyRetention } from "@cachedeck/db/history/retention";
 import { rollUp } from "@cachedeck/db/history/roll-up";

@@ -1,6 +1,7 @@
 import { expiredUntil } from "@cachedeck/core/history/expiry";
 import type { Period } from "@cachedeck/core/history/period";
-import { DAY_MS, floorTo, MINUTE_MS, TIERS } from "@cachedeck/core/history/tiers";
+import { floorTo, TIERS } from "@cachedeck/core/history/tiers";
+import { DAY_MS, MINUTE_MS } from "@cachedeck/core/time/units";
 import { Random } from "../../shop/random.ts";
 import type { Bench } from "../measurement.ts";
 import { type Product, startProduct } from "../product.ts";

@@ -1,6 +1,6 @@
 import { NO_COUNTS } from "@cachedeck/core/history/layout";
 import type { NodeSample, PlacementSample, QuerySample, SampleBatch } from "@cachedeck/core/history/sample";
-import { DAY_MS, MINUTE_MS } from "@cachedeck/core/history/tiers";
+import { DAY_MS, MINUTE_MS } from "@cachedeck/core/time/units";
 import type { Random } from "../../shop/random.ts";
 
 export const BACKENDS = 3;

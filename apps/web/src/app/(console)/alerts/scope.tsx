@@ -1,5 +1,5 @@
 "use client";
-import { clip } from "@cachedeck/core/alerts/words";
+import { clip } from "@cachedeck/core/words";
 import { skipToken, useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { useCluster } from "#shell/cluster.tsx";

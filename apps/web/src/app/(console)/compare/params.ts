@@ -1,4 +1,5 @@
 import { formatDuration } from "@cachedeck/core/time/duration";
+import { MINUTE_MS } from "@cachedeck/core/time/units";
 import { type inferParserType, parseAsInteger, parseAsString } from "nuqs/server";
 import { shifted, shiftOf } from "#figures/earlier.ts";
 import type { Range } from "#time/range.ts";
@@ -19,8 +20,6 @@ export const compareParams = {
 };
 
 export type CompareParams = inferParserType<typeof compareParams>;
-
-const MINUTE_MS = 60_000;
 
 /** An earlier period that trails a moving one is written as moving too, so that it reads the same a moment later. */
 export function earlierRange(params: CompareParams, timeZone: string, clockMs: number): Range {

@@ -1,5 +1,5 @@
 "use client";
-import { lasted } from "@cachedeck/core/alerts/words";
+import { roughly } from "@cachedeck/core/words";
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { History as HistoryIcon } from "lucide-react";
 import Link from "next/link";
@@ -78,7 +78,7 @@ function AlertTable({ alerts }: { alerts: Outputs["alerts"]["get"][] }): ReactNo
                 <Time at={alert.since} full />
               </Td>
               <Td numeric className="max-md:hidden">
-                {alert.endedAt ? lasted(Date.parse(alert.endedAt) - Date.parse(alert.since)) : DASH}
+                {alert.endedAt ? roughly(Date.parse(alert.endedAt) - Date.parse(alert.since)) : DASH}
               </Td>
               <Td>
                 <Badge dot {...look}>

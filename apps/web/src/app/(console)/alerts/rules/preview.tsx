@@ -1,6 +1,6 @@
 "use client";
 import { formatFigure } from "@cachedeck/core/alerts/rule";
-import { lasted } from "@cachedeck/core/alerts/words";
+import { roughly } from "@cachedeck/core/words";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import type { ReactNode } from "react";
@@ -41,7 +41,7 @@ export function Preview({ condition }: { condition: Condition }): ReactNode {
                     <Sql text={sql} className="min-w-0 flex-1" />
                     <span className="w-14 text-right whitespace-nowrap">{formatFigure(settled.metric, value)}</span>
                     <span className="w-16 text-right whitespace-nowrap text-muted">
-                      {endedAt ? lasted(Date.parse(endedAt) - Date.parse(since)) : "ongoing"}
+                      {endedAt ? roughly(Date.parse(endedAt) - Date.parse(since)) : "ongoing"}
                     </span>
                   </li>
                 ))}
