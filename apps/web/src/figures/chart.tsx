@@ -2,11 +2,10 @@
 import type { Series as StoredSeries } from "@cachedeck/api/history/outputs";
 import type { FigureName, Figures } from "@cachedeck/core/history/figures";
 import { type ReactNode, useMemo } from "react";
+import { ChartGrid } from "#ui/chart/chart.tsx";
 import type { ChartColor } from "#ui/chart/colors.ts";
-import type { Series } from "#ui/chart/option.ts";
-import type { Marker } from "#ui/chart/overlay.tsx";
-import { TimeChart } from "#ui/chart/time-chart.tsx";
-import { Skeleton } from "#ui/states.tsx";
+import type { Series } from "#ui/chart/series.ts";
+import { TimeChart, type TimeChartProps } from "#ui/chart/time-chart.tsx";
 import { FIGURES, FigureValue } from "./figures.tsx";
 import { endsOf, type History, pointsOf, spreadMarkers } from "./series.ts";
 
@@ -47,17 +46,18 @@ export interface Earlier {
   shiftMs: number;
 }
 
-interface FigureChartProps {
-  figure: ChartedFigure;
+interface Shared extends Pick<TimeChartProps, "height" | "markers" | "actions" | "onZoom"> {
   history: History;
   earlier?: Earlier | null;
-  markers?: Marker[];
-  height?: number;
-  actions?: ReactNode;
-  onZoom?: (fromMs: number, toMs: number) => void;
 }
 
-export function FigureChart({ figure, history, earlier, markers = [], ...chart }: FigureChartProps): ReactNode {
+function FigureChart({
+  figure,
+  history,
+  earlier,
+  markers = [],
+  ...chart
+}: Shared & { figure: ChartedFigure }): ReactNode {
   const series = useMemo((): Series[] => {
     const lines: Series[] = LINES[figure].map(({ read, ...look }) => ({ ...look, points: pointsOf(history, read) }));
     if (!earlier) return lines;
@@ -86,16 +86,17 @@ export function FigureChart({ figure, history, earlier, markers = [], ...chart }
   );
 }
 
-export function ChartGrid({ children }: { children: ReactNode }): ReactNode {
-  return <div className="grid gap-3 md:grid-cols-2 md:*:last:odd:col-span-2">{children}</div>;
-}
-
-/** Holds the place of a chart of that height, with its frame. */
-export function ChartSkeleton({ height }: { height: number }): ReactNode {
+/** One chart for each figure. `actions` go on the last. */
+export function FigureCharts({
+  figures,
+  actions,
+  ...shared
+}: Shared & { figures: readonly ChartedFigure[] }): ReactNode {
   return (
-    <div className="card flex flex-col gap-3 px-4 py-4" style={{ height: height + 46 }}>
-      <Skeleton className="h-3 w-24" />
-      <Skeleton className="flex-1 opacity-50" />
-    </div>
+    <ChartGrid>
+      {figures.map((figure) => (
+        <FigureChart key={figure} figure={figure} actions={figure === figures.at(-1) && actions} {...shared} />
+      ))}
+    </ChartGrid>
   );
 }

@@ -5,8 +5,8 @@ import type { Range } from "#time/range.ts";
 import { resolveRange } from "#time/resolve.ts";
 import { useTimeZone } from "#time/zone.tsx";
 import { useTRPC } from "#trpc/client.tsx";
-import type { Marker } from "#ui/chart/overlay.tsx";
-import type { CallError } from "#ui/problem.tsx";
+import type { Marker } from "#ui/chart/series.ts";
+import type { Read } from "#ui/states.tsx";
 import { type History, markersOf } from "./series.ts";
 
 /** Only a longer range has points of a day, which start at local midnight. */
@@ -16,12 +16,6 @@ const ZONE_MATTERS_FROM_MS = 60 * 86_400_000;
 export interface Subject {
   name: string;
   queryId?: number;
-}
-
-interface Read<Data> {
-  data: Data | undefined;
-  error: CallError | null;
-  refetch: () => unknown;
 }
 
 interface Options {

@@ -2,8 +2,7 @@ import type { Series, Marker as StoredMarker, Totals } from "@cachedeck/api/hist
 import type { Figures } from "@cachedeck/core/history/figures";
 import { NOTES } from "@cachedeck/core/history/notes";
 import type { Period } from "@cachedeck/core/history/period";
-import type { Point } from "#ui/chart/option.ts";
-import type { Marker } from "#ui/chart/overlay.tsx";
+import type { Marker, Point } from "#ui/chart/series.ts";
 
 /** A range point by point, and as a whole. */
 export interface History extends Series {
@@ -21,7 +20,7 @@ export function pointsOf({ points }: Series, read: (figures: Figures) => number 
 
 export function markersOf(markers: StoredMarker[] = []): Marker[] {
   return markers.map(({ at, kind, summary }) => ({
-    atMs: Date.parse(at),
+    x: Date.parse(at),
     label: summary,
     color: kind.startsWith("cache.") ? "cache" : kind.startsWith("note") ? "accent" : "neutral",
   }));
@@ -31,5 +30,5 @@ export function markersOf(markers: StoredMarker[] = []): Marker[] {
 export function spreadMarkers({ points }: Series): Marker[] {
   return points
     .filter(({ coverage }, index) => coverage === "spread" && points[index - 1]?.coverage !== "spread")
-    .map(({ at }) => ({ atMs: Date.parse(at), label: NOTES.spread.message, color: "warn" }));
+    .map(({ at }) => ({ x: Date.parse(at), label: NOTES.spread.message, color: "warn" }));
 }

@@ -45,8 +45,15 @@ export function SkeletonRows(): ReactNode {
   );
 }
 
+/** What `Loaded` needs of a query's result. */
+export interface Read<Data> {
+  data: Data | undefined;
+  error: CallError | null;
+  refetch: () => unknown;
+}
+
 interface LoadedProps<Data> {
-  query: { data: Data | undefined; error: CallError | null; refetch: () => unknown };
+  query: Read<Data>;
   skeleton?: ReactNode;
   children: (data: Data) => ReactNode;
 }

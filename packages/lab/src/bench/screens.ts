@@ -4,7 +4,7 @@ import { type Bench, percentile, type Result } from "./measurement.ts";
 
 const TURNS = 3;
 const LONGEST_WAIT_MS = 30_000;
-const CHART = "main [_echarts_instance_] svg path";
+const CHART = "main figure svg g path";
 const ROW = 'main a[href^="/queries/"]';
 
 interface Screen {

@@ -1,7 +1,9 @@
 import { useSyncExternalStore } from "react";
 
-export interface Crosshair {
+interface Crosshair {
   x: number;
+  /** What x measures. Only charts of the same scale follow it. */
+  scale: string;
   /** The chart under the pointer. */
   chartId: string;
 }

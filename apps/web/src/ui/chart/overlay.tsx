@@ -1,20 +1,17 @@
 "use client";
-import clsx from "clsx";
+import { clsx } from "clsx";
+import { bisectCenter } from "d3-array";
 import { type KeyboardEvent, type PointerEvent, type ReactNode, useEffect, useId, useState } from "react";
-import type { Format } from "../format.ts";
-import { type ChartColor, COLORS } from "./colors.ts";
+import { COLORS } from "./colors.ts";
 import { setCrosshair, useCrosshair } from "./crosshair.ts";
-import { MARGIN, nearest, type Series } from "./option.ts";
+import { type Axes, leftOf, MARGIN } from "./plot.tsx";
+import { type Marker, type Series, valueAt } from "./series.ts";
 
-const MIN_DRAG_PX = 8;
-const MARKER_REACH_PX = 8;
+/** As a share of the axis: how near a marker counts as on it, and the least drag that zooms. */
+const REACH = 0.02;
+/** Markers are drawn at this many places along the axis, however many there are. */
+const MARKER_PLACES = 400;
 const MARKERS_LISTED = 4;
-
-export interface Marker {
-  atMs: number;
-  label: string;
-  color?: ChartColor;
-}
 
 export function Swatch({ series }: { series: Series }): ReactNode {
   return (
@@ -28,83 +25,95 @@ export function Swatch({ series }: { series: Series }): ReactNode {
   );
 }
 
-interface OverlayProps {
+export interface OverlayProps {
+  /** Names it for screen readers. */
   label: string;
   series: Series[];
-  markers: Marker[];
-  fromMs: number;
-  toMs: number;
-  width: number;
-  format: Format;
-  formatTime: (ms: number) => string;
-  onZoom?: (fromMs: number, toMs: number) => void;
+  axes: Axes;
+  /** What x measures. Charts of one scale share a crosshair. */
+  scale: string;
+  /** Where the crosshair can rest, in order. */
+  stops: number[];
+  describeX: (x: number) => string;
+  markers?: Marker[];
+  onZoom?: (from: number, to: number) => void;
 }
 
 /** What lies over the lines: markers, crosshair, readout and the zoom selection. React keeps every label as text. */
-export function Overlay(props: OverlayProps): ReactNode {
-  const { label, series, markers, fromMs, toMs, width, format, formatTime, onZoom } = props;
+export function Overlay({
+  label,
+  series,
+  axes,
+  scale,
+  stops,
+  describeX,
+  markers = [],
+  onZoom,
+}: OverlayProps): ReactNode {
+  const { from, to, format } = axes;
   const chartId = useId();
   const crosshair = useCrosshair();
-  const [drag, setDrag] = useState<{ startMs: number; endMs: number } | null>(null);
+  const [drag, setDrag] = useState<{ start: number; end: number } | null>(null);
   // A chart that goes away under the pointer hears no "leave".
   useEffect(() => () => setCrosshair(null), []);
-  const msPerPx = (toMs - fromMs) / width;
-  const px = (ms: number): number => Math.max(0, Math.min(width, (ms - fromMs) / msPerPx));
-  const points = series[0]?.points ?? [];
-  const inView = crosshair && crosshair.x >= fromMs && crosshair.x <= toMs ? crosshair : null;
-  const atMs = inView ? nearest(points, inView.x)?.[0] : undefined;
-  const near = markers.filter((marker) => inView && Math.abs(marker.atMs - inView.x) <= MARKER_REACH_PX * msPerPx);
 
-  function timeAt(event: PointerEvent): number {
-    const offset = event.clientX - event.currentTarget.getBoundingClientRect().left;
-    return Math.round(fromMs + Math.max(0, Math.min(width, offset)) * msPerPx);
+  const span = to - from;
+  const isInView = ({ x }: { x: number }): boolean => x >= from && x <= to;
+  const pointed = crosshair?.scale === scale && isInView(crosshair) ? crosshair : null;
+  const place = pointed ? bisectCenter(stops, pointed.x) : stops.length;
+  const at = stops[place];
+  const spoken = at ?? stops.at(-1) ?? to;
+  const readings = series.map((line) => ({ line, text: format(valueAt(line, spoken)) }));
+  const isOwn = pointed?.chartId === chartId;
+  const near = markers.filter(({ x }) => isOwn && Math.abs(x - pointed.x) <= REACH * span);
+  const [dragFrom, dragTo] = drag ? [Math.min(drag.start, drag.end), Math.max(drag.start, drag.end)] : [from, from];
+
+  function point({ clientX, currentTarget }: PointerEvent): number {
+    const box = currentTarget.getBoundingClientRect();
+    const x = from + Math.max(0, Math.min(1, (clientX - box.left) / box.width)) * span;
+    setCrosshair({ x, scale, chartId });
+    return x;
   }
 
   function press(event: PointerEvent): void {
-    setCrosshair({ x: timeAt(event), chartId });
+    const x = point(event);
     if (!onZoom || event.button !== 0) return;
     event.currentTarget.setPointerCapture(event.pointerId);
-    setDrag({ startMs: timeAt(event), endMs: timeAt(event) });
+    setDrag({ start: x, end: x });
   }
 
   function move(event: PointerEvent): void {
-    setCrosshair({ x: timeAt(event), chartId });
-    if (drag) setDrag({ ...drag, endMs: timeAt(event) });
+    const end = point(event);
+    if (drag) setDrag({ ...drag, end });
   }
 
   function release(): void {
-    if (drag && Math.abs(drag.endMs - drag.startMs) >= MIN_DRAG_PX * msPerPx) {
-      onZoom?.(Math.min(drag.startMs, drag.endMs), Math.max(drag.startMs, drag.endMs));
-    }
+    if (dragTo - dragFrom >= REACH * span) onZoom?.(dragFrom, dragTo);
     setDrag(null);
   }
 
   function step(event: KeyboardEvent): void {
-    const index = atMs === undefined ? points.length : points.findIndex(([x]) => x === atMs);
-    const moves: Record<string, number> = {
-      ArrowLeft: index - 1,
-      ArrowRight: index + 1,
+    const places: Record<string, number> = {
+      ArrowLeft: place - 1,
+      ArrowRight: pointed ? place + 1 : 0,
       Home: 0,
-      End: points.length - 1,
+      End: stops.length - 1,
     };
-    const point = points[moves[event.key] ?? -1];
-    if (!point) return;
+    const x = stops[places[event.key] ?? -1];
+    if (x === undefined) return;
     event.preventDefault();
-    setCrosshair({ x: point[0], chartId });
+    setCrosshair({ x, scale, chartId });
   }
 
-  const readings = series.map((line) => ({ line, text: format(nearest(line.points, atMs ?? toMs)?.[1]) }));
   return (
     <div
       role="slider"
       tabIndex={0}
-      aria-label={`${label} over time`}
-      aria-valuemin={fromMs}
-      aria-valuemax={toMs}
-      aria-valuenow={atMs ?? toMs}
-      aria-valuetext={[formatTime(atMs ?? toMs), ...readings.map(({ line, text }) => `${line.name} ${text}`)].join(
-        ", ",
-      )}
+      aria-label={label}
+      aria-valuemin={from}
+      aria-valuemax={to}
+      aria-valuenow={spoken}
+      aria-valuetext={[describeX(spoken), ...readings.map(({ line, text }) => `${line.name} ${text}`)].join(", ")}
       className="absolute cursor-crosshair touch-pan-y select-none"
       style={MARGIN}
       onPointerDown={press}
@@ -115,29 +124,35 @@ export function Overlay(props: OverlayProps): ReactNode {
       onBlur={() => setCrosshair(null)}
       onKeyDown={step}
     >
-      {[...Map.groupBy(markers, (marker) => Math.round(px(marker.atMs)))].map(([left, [marker]]) => (
-        <span
-          key={left}
-          className="absolute -top-1.5 bottom-0 border-l border-dashed border-current/40"
-          style={{ left, color: COLORS[marker?.color ?? "neutral"] }}
-        >
-          <span className="absolute -top-1 -left-[3.5px] size-1.5 rotate-45 bg-current" />
-        </span>
-      ))}
+      {[...Map.groupBy(markers.filter(isInView), ({ x }) => Math.round(((x - from) / span) * MARKER_PLACES))].map(
+        ([slot, [marker]]) => (
+          <span
+            key={slot}
+            className="absolute -top-1.5 bottom-0 border-l border-dashed border-current/40"
+            style={{ left: `${(100 * slot) / MARKER_PLACES}%`, color: COLORS[marker?.color ?? "neutral"] }}
+          >
+            <span className="absolute -top-1 -left-[3.5px] size-1.5 rotate-45 bg-current" />
+          </span>
+        ),
+      )}
       {drag && (
         <span
           className="absolute inset-y-0 border-x border-accent/50 bg-accent/10"
-          style={{ left: px(Math.min(drag.startMs, drag.endMs)), width: Math.abs(px(drag.endMs) - px(drag.startMs)) }}
+          style={{ left: leftOf(dragFrom, axes), width: leftOf(from + dragTo - dragFrom, axes) }}
         />
       )}
-      {atMs !== undefined && (
-        <>
-          <span className="absolute inset-y-0 border-l border-faint" style={{ left: px(atMs) }} />
+      {at !== undefined && (
+        <div
+          className="pointer-events-none absolute inset-y-0 border-l border-faint"
+          style={{ left: leftOf(at, axes) }}
+        >
           <div
-            className="floating pointer-events-none absolute top-0 z-20 flex w-max max-w-[min(18rem,48vw)] flex-col gap-1 rounded-md px-2.5 py-2 text-xs"
-            style={px(atMs) > width / 2 ? { right: width - px(atMs) + 10 } : { left: px(atMs) + 10 }}
+            className={clsx(
+              "floating absolute top-0 z-20 flex w-max max-w-[min(18rem,40vw)] flex-col gap-1 rounded-md px-2.5 py-2 text-xs",
+              at > from + span / 2 ? "right-2.5" : "left-2.5",
+            )}
           >
-            {inView?.chartId === chartId && <span className="text-faint">{formatTime(atMs)}</span>}
+            {isOwn && <span className="text-faint">{describeX(at)}</span>}
             {readings.map(({ line, text }) => (
               <span key={line.name} className="flex items-center gap-1.5">
                 <Swatch series={line} />
@@ -145,14 +160,13 @@ export function Overlay(props: OverlayProps): ReactNode {
                 <span className="ml-auto pl-3 font-medium whitespace-nowrap">{text}</span>
               </span>
             ))}
-            {inView?.chartId === chartId &&
-              near.slice(0, MARKERS_LISTED).map((marker) => (
-                <span key={`${marker.atMs} ${marker.label}`} className="line-clamp-3 border-t pt-1 wrap-anywhere">
-                  {marker.label}
-                </span>
-              ))}
+            {near.slice(0, MARKERS_LISTED).map((marker) => (
+              <span key={`${marker.x} ${marker.label}`} className="line-clamp-3 border-t pt-1 wrap-anywhere">
+                {marker.label}
+              </span>
+            ))}
           </div>
-        </>
+        </div>
       )}
     </div>
   );

@@ -3,10 +3,11 @@ import type { Comparison, SavedComparison } from "@cachedeck/api/history/outputs
 import { FIGURE_HEADER, figureCells, filenameOf } from "@cachedeck/api/history/sheets";
 import { toCsv } from "@cachedeck/core/history/csv";
 import { type ReactNode, useMemo } from "react";
-import { ChartGrid, ChartSkeleton, FigureChart, MAIN_FIGURES } from "#figures/chart.tsx";
+import { FigureCharts, MAIN_FIGURES } from "#figures/chart.tsx";
 import { CsvButton } from "#figures/csv.tsx";
 import { endsOf } from "#figures/series.ts";
-import type { Marker } from "#ui/chart/overlay.tsx";
+import { ChartSkeletons } from "#ui/chart/chart.tsx";
+import type { Marker } from "#ui/chart/series.ts";
 import { Section } from "#ui/page.tsx";
 
 const HEIGHT_PX = 140;
@@ -49,18 +50,7 @@ export function ComparedCharts({ comparison, series, markers }: ComparedChartsPr
       description="The earlier period is dashed, with its end moved onto the later one's."
       actions={csv}
     >
-      <ChartGrid>
-        {MAIN_FIGURES.map((figure) => (
-          <FigureChart
-            key={figure}
-            figure={figure}
-            history={history}
-            earlier={earlier}
-            markers={markers}
-            height={HEIGHT_PX}
-          />
-        ))}
-      </ChartGrid>
+      <FigureCharts figures={MAIN_FIGURES} history={history} earlier={earlier} markers={markers} height={HEIGHT_PX} />
     </Section>
   );
 }
@@ -68,11 +58,7 @@ export function ComparedCharts({ comparison, series, markers }: ComparedChartsPr
 export function ComparedChartsSkeleton(): ReactNode {
   return (
     <div className="pt-13.5">
-      <ChartGrid>
-        {MAIN_FIGURES.map((figure) => (
-          <ChartSkeleton key={figure} height={HEIGHT_PX} />
-        ))}
-      </ChartGrid>
+      <ChartSkeletons count={MAIN_FIGURES.length} height={HEIGHT_PX} />
     </div>
   );
 }

@@ -4,13 +4,14 @@ import { concurrencyCurves } from "@cachedeck/core/runs/curves";
 import { RUN_FIGURES } from "@cachedeck/core/runs/figures";
 import type { Interval } from "@cachedeck/core/runs/run";
 import { formatDuration } from "@cachedeck/core/time/duration";
+import { sort } from "d3-array";
 import type { ReactNode } from "react";
 import { timeTicks } from "#time/ticks.ts";
 import { BarChart } from "#ui/chart/bar-chart.tsx";
-import type { Point, Series } from "#ui/chart/option.ts";
+import { Chart, ChartGrid } from "#ui/chart/chart.tsx";
+import type { Point, Series } from "#ui/chart/series.ts";
 import { plural } from "#ui/format.ts";
 import { formatOf } from "./figures.ts";
-import { LineChart } from "./line-chart.tsx";
 
 const LINE_FIGURES = [
   { name: "qps", title: "Throughput" },
@@ -21,6 +22,7 @@ const LOOKS = (["line", "dashed"] as const).flatMap((style) =>
   (["accent", "cache", "neutral", "database"] as const).map((color) => ({ style, color })),
 );
 const TICKS = 5;
+const HEIGHT_PX = 190;
 /** The clock's own ticks are too far apart for a run this short. */
 const SHORT_MS = 10_000;
 
@@ -34,8 +36,9 @@ function intervalsOf({ report, observed }: RunDetail): Interval[] {
 
 function OverTime({ runs }: { runs: RunDetail[] }): ReactNode {
   const timed = runs.filter((run) => intervalsOf(run).length > 1);
-  const toMs = Math.max(0, ...timed.map((run) => (intervalsOf(run).at(-1)?.atS ?? 0) * 1000));
-  if (toMs === 0) return null;
+  const stops = sort(new Set(timed.flatMap(intervalsOf).map(({ atS }) => atS * 1000)));
+  const toMs = stops.at(-1);
+  if (!toMs) return null;
   const { ticks } = toMs > SHORT_MS ? timeTicks(0, toMs, TICKS, "UTC") : { ticks: [2000, 4000, 6000, 8000] };
   const axis = {
     from: 0,
@@ -44,9 +47,13 @@ function OverTime({ runs }: { runs: RunDetail[] }): ReactNode {
     formatTick: (ms: number): string => formatDuration(Math.round(ms)),
   };
   return LINE_FIGURES.map(({ name, title }) => (
-    <LineChart
+    <Chart
       key={name}
       title={`${title} over time`}
+      label={`${title} over time`}
+      scale="run"
+      stops={stops}
+      height={HEIGHT_PX}
       series={seriesOf(
         timed.map((run) => ({ name: run.name, points: intervalsOf(run).map((each) => [each.atS * 1000, each[name]]) })),
       )}
@@ -59,16 +66,18 @@ function OverTime({ runs }: { runs: RunDetail[] }): ReactNode {
 /** Thread counts are spaced evenly, since they usually double. */
 function AgainstThreads({ runs }: { runs: RunDetail[] }): ReactNode {
   const curves = concurrencyCurves(runs);
-  const counts = [...new Set(curves.flatMap(({ points }) => points.map(({ threads }) => threads)))].sort(
-    (a, b) => a - b,
-  );
+  const counts = sort(new Set(curves.flatMap(({ points }) => points.map(({ threads }) => threads))));
   if (counts.length === 0) return null;
   const ticks = counts.map((_, at) => at).filter((at) => at % Math.ceil(counts.length / 12) === 0);
   const axis = { from: -0.25, to: counts.length - 0.75, ticks, formatTick: (at: number): string => String(counts[at]) };
   return LINE_FIGURES.map(({ name, title }) => (
-    <LineChart
+    <Chart
       key={name}
       title={`${title} by threads`}
+      label={`${title} by threads`}
+      scale="threads"
+      stops={[...counts.keys()]}
+      height={HEIGHT_PX}
       series={seriesOf(
         curves.map((curve) => ({
           ...curve,
@@ -93,10 +102,10 @@ export function RunCharts({ runs }: { runs: RunDetail[] }): ReactNode {
   );
   return (
     <>
-      <div className="grid gap-3 empty:hidden md:grid-cols-2">
+      <ChartGrid>
         <OverTime runs={shown} />
         <AgainstThreads runs={shown} />
-      </div>
+      </ChartGrid>
       {runs.length > LOOKS.length && (
         <p className="text-xs text-faint">A line chart draws its first {LOOKS.length} series.</p>
       )}

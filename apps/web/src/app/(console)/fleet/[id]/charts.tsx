@@ -3,15 +3,20 @@ import { type ReactNode, useMemo } from "react";
 import { endsOf } from "#figures/series.ts";
 import { useRange } from "#time/range.ts";
 import type { Outputs } from "#trpc/query-client.ts";
-import type { Series } from "#ui/chart/option.ts";
-import type { Marker } from "#ui/chart/overlay.tsx";
+import { ChartGrid, ChartSkeletons } from "#ui/chart/chart.tsx";
+import type { Marker, Series } from "#ui/chart/series.ts";
 import { TimeChart } from "#ui/chart/time-chart.tsx";
 import { formatBytes } from "#ui/format.ts";
+import { Loaded, type Read } from "#ui/states.tsx";
 import type { NodeChart } from "./measures.ts";
+
+const HEIGHT_PX = 150;
+
+type NodeHistory = Outputs["history"]["nodeSeries"];
 
 interface MeasureChartProps {
   chart: NodeChart;
-  history: Outputs["history"]["nodeSeries"];
+  history: NodeHistory;
   markers: Marker[];
 }
 
@@ -21,11 +26,7 @@ function binaryCeiling(series: Series[]): number {
   return 2 ** Math.ceil(Math.log2(Math.max(1024, ...values)));
 }
 
-export function MeasureChart({
-  chart: { title, format, max, lines, empty },
-  history,
-  markers,
-}: MeasureChartProps): ReactNode {
+function MeasureChart({ chart: { title, format, max, lines, empty }, history, markers }: MeasureChartProps): ReactNode {
   const { zoom } = useRange();
   const series = useMemo(
     (): Series[] =>
@@ -44,8 +45,28 @@ export function MeasureChart({
       {...{ title, summary, series, format, empty, markers }}
       max={format === formatBytes ? binaryCeiling(series) : max}
       {...endsOf(history)}
-      height={150}
+      height={HEIGHT_PX}
       onZoom={zoom}
     />
+  );
+}
+
+interface NodeChartsProps {
+  charts: NodeChart[];
+  history: Read<NodeHistory>;
+  markers: Marker[];
+}
+
+export function NodeCharts({ charts, history, markers }: NodeChartsProps): ReactNode {
+  return (
+    <Loaded query={history} skeleton={<ChartSkeletons count={4} height={HEIGHT_PX} />}>
+      {(data) => (
+        <ChartGrid>
+          {charts.map((chart) => (
+            <MeasureChart key={chart.title} chart={chart} history={data} markers={markers} />
+          ))}
+        </ChartGrid>
+      )}
+    </Loaded>
   );
 }

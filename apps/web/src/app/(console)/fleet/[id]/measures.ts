@@ -1,5 +1,5 @@
 import type { NodeCounters, NodeGauges } from "@cachedeck/core/history/sample";
-import type { Series } from "#ui/chart/option.ts";
+import type { Series } from "#ui/chart/series.ts";
 import {
   type Format,
   formatBytes,

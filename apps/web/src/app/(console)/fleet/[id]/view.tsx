@@ -2,7 +2,6 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import type { ReactNode } from "react";
-import { ChartGrid, ChartSkeleton } from "#figures/chart.tsx";
 import { markersOf } from "#figures/series.ts";
 import { type Cluster, useHref, WithCluster } from "#shell/cluster.tsx";
 import { useCan } from "#shell/me.ts";
@@ -12,10 +11,9 @@ import { Time } from "#time/time.tsx";
 import { useTRPC } from "#trpc/client.tsx";
 import { Facts, Page, Section } from "#ui/page.tsx";
 import { Problem } from "#ui/problem.tsx";
-import { Loaded } from "#ui/states.tsx";
 import { addressOf, Health, type NodeInfo } from "../health.tsx";
 import { NodeActions } from "./actions.tsx";
-import { MeasureChart } from "./charts.tsx";
+import { NodeCharts } from "./charts.tsx";
 import { Finding } from "./findings.tsx";
 import { BACKEND_CHARTS, type NodeChart, PROXY_CHARTS, QUERY_CACHE_CHARTS } from "./measures.ts";
 import { RetiredCaches } from "./retired.tsx";
@@ -44,18 +42,7 @@ function NodeInCluster({ id, cluster }: { id: number; cluster: Cluster }): React
 
   const hrefOf = (other: NodeInfo): string => href(`/fleet/${other.id}`);
   const draw = (charts: NodeChart[]): ReactNode => (
-    <ChartGrid>
-      <Loaded
-        query={history}
-        skeleton={charts.slice(0, 4).map(({ title }) => <ChartSkeleton key={title} height={150} />)}
-      >
-        {(data) =>
-          charts.map((chart) => (
-            <MeasureChart key={chart.title} chart={chart} history={data} markers={markersOf(events?.items)} />
-          ))
-        }
-      </Loaded>
-    </ChartGrid>
+    <NodeCharts charts={charts} history={history} markers={markersOf(events?.items)} />
   );
   const actions = (
     <>

@@ -2,7 +2,7 @@
 import { formatDuration } from "@cachedeck/core/time/duration";
 import { useQueryStates } from "nuqs";
 import { type ReactNode, useMemo } from "react";
-import { ChartGrid, ChartSkeleton, type Earlier, FigureChart, MAIN_FIGURES } from "#figures/chart.tsx";
+import { type Earlier, FigureCharts, MAIN_FIGURES } from "#figures/chart.tsx";
 import { CsvButton } from "#figures/csv.tsx";
 import { nameOfShift, shifted, shiftOf } from "#figures/earlier.ts";
 import { type Subject, useHistory, useMarkers } from "#figures/history.ts";
@@ -12,6 +12,7 @@ import { endsOf, type History } from "#figures/series.ts";
 import { useRange } from "#time/range.ts";
 import { useTimeZone } from "#time/zone.tsx";
 import { trpcClient } from "#trpc/client.tsx";
+import { ChartSkeletons } from "#ui/chart/chart.tsx";
 import { Section } from "#ui/page.tsx";
 import { type CallError, CallProblem } from "#ui/problem.tsx";
 import { Loaded } from "#ui/states.tsx";
@@ -50,31 +51,20 @@ export function ChartsSection(): ReactNode {
       <CsvButton what="the charts" read={() => trpcClient.history.querySeriesCsv.query({ id, ...range })} />
     </>
   );
-  const skeleton = (
-    <ChartGrid>
-      {MAIN_FIGURES.map((figure) => (
-        <ChartSkeleton key={figure} height={HEIGHT_PX} />
-      ))}
-    </ChartGrid>
-  );
+
   return (
     <Section title="Performance" actions={actions}>
       <CallProblem error={error} />
-      <Loaded query={series} skeleton={skeleton}>
+      <Loaded query={series} skeleton={<ChartSkeletons count={MAIN_FIGURES.length} height={HEIGHT_PX} />}>
         {(history) => (
-          <ChartGrid>
-            {MAIN_FIGURES.map((figure) => (
-              <FigureChart
-                key={figure}
-                figure={figure}
-                history={history}
-                earlier={earlier}
-                markers={markers}
-                height={HEIGHT_PX}
-                onZoom={zoom}
-              />
-            ))}
-          </ChartGrid>
+          <FigureCharts
+            figures={MAIN_FIGURES}
+            history={history}
+            earlier={earlier}
+            markers={markers}
+            height={HEIGHT_PX}
+            onZoom={zoom}
+          />
         )}
       </Loaded>
     </Section>

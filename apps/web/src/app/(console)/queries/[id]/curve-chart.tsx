@@ -1,8 +1,8 @@
 "use client";
 import { formatDuration } from "@cachedeck/core/time/duration";
-import { type ReactNode, useCallback, useState } from "react";
-import { buildOption, MARGIN, type Series } from "#ui/chart/option.ts";
-import { Plot } from "#ui/chart/plot.tsx";
+import type { ReactNode } from "react";
+import { MARGIN, Plot } from "#ui/chart/plot.tsx";
+import type { Series } from "#ui/chart/series.ts";
 import type { Format } from "#ui/format.ts";
 
 const TICKS_MS = [1000, 5000, 30_000, 300_000];
@@ -25,24 +25,17 @@ interface CurveChartProps {
 /** A figure against TTL. Its steps are those of the slider below it. */
 export function CurveChart(props: CurveChartProps): ReactNode {
   const { title, summary, ttlsMs, lines, chosen, limitMs, format, max, height } = props;
-  const [width, setWidth] = useState(0);
-  const measure = useCallback((element: HTMLDivElement) => {
-    const observer = new ResizeObserver(() => setWidth(element.clientWidth));
-    observer.observe(element);
-    return () => observer.disconnect();
-  }, []);
+
   const last = ttlsMs.length - 1;
-  const option = buildOption(
-    lines.map((line) => ({ ...line, points: line.values.map((value, step) => [step, value]) })),
-    {
-      from: 0,
-      to: last,
-      ticks: TICKS_MS.map((ms) => ttlsMs.indexOf(ms)),
-      formatTick: (step) => formatDuration(ttlsMs[step] ?? 0),
-      format,
-      max,
-    },
-  );
+  const series = lines.map((line): Series => ({ ...line, points: line.values.map((value, step) => [step, value]) }));
+  const axes = {
+    from: 0,
+    to: last,
+    ticks: TICKS_MS.map((ms) => ttlsMs.indexOf(ms)),
+    formatTick: (step: number): string => formatDuration(ttlsMs[step] ?? 0),
+    format,
+    max,
+  };
   const at = (step: number): string => `${(100 * step) / last}%`;
   return (
     <figure>
@@ -50,7 +43,7 @@ export function CurveChart(props: CurveChartProps): ReactNode {
         <span className="text-faint">{title}</span>
         <span>{summary}</span>
       </figcaption>
-      <div ref={measure} className="relative -ml-3" style={{ height }}>
+      <div className="relative -ml-3" style={{ height }}>
         <div aria-hidden="true" className="absolute" style={MARGIN}>
           <div
             className="absolute inset-y-0 right-0 bg-hover"
@@ -58,7 +51,7 @@ export function CurveChart(props: CurveChartProps): ReactNode {
           />
           <div className="absolute inset-y-0 w-px bg-accent" style={{ left: at(chosen) }} />
         </div>
-        {width > 0 && <Plot option={option} width={width} height={height} />}
+        <Plot series={series} axes={axes} />
       </div>
     </figure>
   );

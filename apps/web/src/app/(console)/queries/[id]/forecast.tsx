@@ -9,7 +9,7 @@ import { useHref } from "#shell/cluster.tsx";
 import { useTRPC } from "#trpc/client.tsx";
 import type { Outputs } from "#trpc/query-client.ts";
 import { Button, ButtonLink } from "#ui/button.tsx";
-import { MARGIN } from "#ui/chart/option.ts";
+import { MARGIN } from "#ui/chart/plot.tsx";
 import { formatCores, formatNumber, formatPercent } from "#ui/format.ts";
 import { Facts } from "#ui/page.tsx";
 import { toast } from "#ui/toast.tsx";
