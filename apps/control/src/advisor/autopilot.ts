@@ -21,11 +21,13 @@ import { findQueries, specOf } from "@cachedeck/db/caches/stored";
 import { type Actor, recordEvent } from "@cachedeck/db/events";
 import { toJson } from "@cachedeck/db/json";
 import type { ClusterContext } from "../cluster/task.ts";
+import { IN_PLACE } from "./live-cache.ts";
 
 const AUTOPILOT: Actor = { name: "Autopilot", via: "control" };
 const CREATE_AFTER_POLLS = 6;
 const EARNINGS_MS = 600_000;
-const JUDGED_STATES = ["warming", "serving", "not-serving"];
+/** What surveying one query costs this process, as profiled. */
+const QUERY_COST_MS = 0.3;
 
 interface Survey {
   own: OwnCache[];
@@ -43,7 +45,8 @@ export class Autopilot {
     this.#context = context;
   }
 
-  async fly(nowMs: number): Promise<void> {
+  /** Returns the CPU time that it took, in milliseconds. */
+  async fly(nowMs: number): Promise<number> {
     const { store, clusterId, pollIntervalMs } = this.#context;
     const { autopilot, limits, stalenessLimitMs, plan: stored } = await readSettings(store.prisma, clusterId);
     const cluster = autopilot === "off" ? null : await store.prisma.cluster.findUnique({ where: { id: clusterId } });
@@ -60,6 +63,7 @@ export class Autopilot {
         await this.#take(action, survey?.specs.get(action.queryId) ?? null);
       else await this.#propose(action, nowMs);
     }
+    return (survey?.specs.size ?? 0) * QUERY_COST_MS;
   }
 
   async #survey(nowMs: number): Promise<Survey> {
@@ -94,7 +98,7 @@ export class Autopilot {
         const { hits = 0, refreshes = 0 } = traffic.counts.get(queryId) ?? {};
         const costUs = hits === 0 ? 0 : (forecast?.cpuUs ?? forecast?.timeUs ?? null);
         const periodMs = Math.min(traffic.polledMs, nowMs - cache.createdAt.getTime());
-        const judged = allUp && JUDGED_STATES.includes(cache.state) && costUs !== null && periodMs > 0;
+        const judged = allUp && IN_PLACE.includes(cache.state) && costUs !== null && periodMs > 0;
         const earnedCores = judged ? (Math.max(0, hits - refreshes) * costUs) / (periodMs * 1000) : null;
         survey.own.push({ queryId, schema, text, forecast, ttlMs: cache.ttlMs, earnedCores });
         continue;

@@ -12,14 +12,14 @@ import { coverageOfSpec, rulesOf } from "@cachedeck/core/caches/request";
 import type { CacheRule } from "@cachedeck/core/caches/rule";
 import type { SampleBatch } from "@cachedeck/core/history/sample";
 import { saveAdvice } from "@cachedeck/db/advisor/stored";
-import { readAcceptedByAccount, type StoredCache, type StoredQuery, specOf } from "@cachedeck/db/caches/stored";
+import { readAcceptedByAccount, specOf } from "@cachedeck/db/caches/stored";
 import { toJson } from "@cachedeck/db/json";
 import type { ClusterContext, Round } from "../cluster/task.ts";
 import type { FleetNode } from "../fleet/node.ts";
+import { IN_PLACE, type LiveCache } from "./live-cache.ts";
 import { entryTraitsOf, inspect } from "./proxies.ts";
 import type { SampleBook } from "./sample-book.ts";
-
-export type LiveCache = StoredCache & { query: StoredQuery };
+import type { Shortlist } from "./shortlist.ts";
 
 /** How far back evidence is taken from, in polls. A cache with no calls for as long has no traffic. */
 const EVIDENCE_POLLS = 12;
@@ -41,24 +41,39 @@ interface Watch {
   diagnosedAtMs: number;
 }
 
-const IN_PLACE = ["warming", "serving", "not-serving"];
+/** Once a lasting trouble has a name, the nodes and the store are not asked about it in every round. */
+function stands([finding]: readonly Finding[], { pulses, lastCallMs, diagnosedAtMs }: Watch): boolean {
+  if (!finding) return false;
+  if (finding.code === "no-traffic" || finding.code === "query-changed") return (lastCallMs ?? 0) < diagnosedAtMs;
+  const lasting = finding.code === "unexplained" ? EVIDENCE_POLLS : REWORD_POLLS;
+  return pulses.values().some(({ trouble }) => trouble && trouble.rounds > lasting);
+}
 
 /** Says why each cache of a cluster that is in place is not hitting. */
 export class Diagnostician {
   readonly #context: ClusterContext;
   readonly #book: SampleBook;
+  readonly #shortlist: Shortlist;
   #watches = new Map<number, Watch>();
+  /** Cut down to the cached queries. */
   #batches: SampleBatch[] = [];
 
-  constructor(context: ClusterContext, book: SampleBook) {
+  constructor(context: ClusterContext, book: SampleBook, shortlist: Shortlist) {
+    this.#shortlist = shortlist;
     this.#context = context;
     this.#book = book;
   }
 
   async diagnose({ atMs, batches }: Round, caches: readonly LiveCache[]): Promise<void> {
     const { store, clusterId, pollIntervalMs } = this.#context;
-    this.#batches = [...this.#batches, ...batches].filter(({ toMs }) => toMs > atMs - EVIDENCE_POLLS * pollIntervalMs);
     this.#watches = new Map(caches.map((cache) => [cache.queryId, this.#watchOf(cache, atMs)]));
+    const slim = batches.map((batch) => ({
+      ...batch,
+      queries: batch.queries.flatMap((each) => (this.#watches.has(each.queryId) ? [{ ...each, histogram: null }] : [])),
+      placements: [],
+    }));
+    this.#batches = [...this.#batches, ...slim].filter(({ toMs }) => toMs > atMs - EVIDENCE_POLLS * pollIntervalMs);
+    if (caches.length === 0) return;
     this.#observe(batches, caches);
     const alerts = await store.prisma.alert.findMany({
       where: { clusterId, endedAt: null, queryId: { not: null }, kind: "hit-ratio" },
@@ -67,13 +82,10 @@ export class Diagnostician {
     let changed = false;
     for (const cache of caches) {
       const watch = this.#watches.get(cache.queryId);
-      const fresh = cache.diagnosis.some(({ code }) => code !== "unexplained");
-      const reword = watch && atMs - watch.diagnosedAtMs >= REWORD_POLLS * pollIntervalMs;
       if (!watch) continue;
+      const reword = atMs - watch.diagnosedAtMs >= REWORD_POLLS * pollIntervalMs;
+      if (!reword && stands(cache.diagnosis, watch)) continue;
       const alertedSinceMs = alerts.find(({ queryId }) => queryId === cache.queryId)?.since.getTime();
-      const troubled = watch.pulses.values().some(({ trouble }) => trouble && trouble.rounds > REWORD_POLLS);
-      // Once a lasting trouble has a name, its nodes are not asked about their rules in every round.
-      if (troubled && fresh && !reword) continue;
       const diagnosis = await this.#findings(cache, watch, atMs, alertedSinceMs);
       const codes = (findings: readonly Finding[]): string => findings.map(({ code }) => code).join();
       if (codes(diagnosis) === codes(cache.diagnosis) && !(reword && diagnosis.length > 0)) continue;
@@ -163,13 +175,11 @@ export class Diagnostician {
       take: 500,
     });
     if (newcomers.length === 0) return null;
-    const since = this.#batches.filter(({ toMs }) => toMs > (lastCallMs ?? 0));
-    const running = new Set(
-      since.flatMap(({ queries }) => queries.filter(({ calls }) => calls > 0).map(({ queryId }) => queryId)),
-    );
     return findSuccessor(
       query,
-      newcomers.filter(({ id }) => running.has(id)),
+      newcomers.filter(({ id }) =>
+        this.#shortlist.ranSince(id, lastCallMs ?? Date.now() - EVIDENCE_POLLS * this.#context.pollIntervalMs),
+      ),
     );
   }
 

@@ -1,13 +1,5 @@
 import { setImmediate as breathe } from "node:timers/promises";
-import { pointAt } from "@cachedeck/core/advisor/forecast/curve";
-import {
-  type Forecast,
-  type KeptForecast,
-  lifetimeOf,
-  type Outlook,
-  outlookOf,
-} from "@cachedeck/core/advisor/forecast/forecast";
-import { FORECAST_FRESH_MS, valueAt } from "@cachedeck/core/advisor/ranking";
+import { type Forecast, lifetimeOf, type Outlook, outlookOf } from "@cachedeck/core/advisor/forecast/forecast";
 import type { EntryTraits } from "@cachedeck/core/advisor/sample";
 import type { EngineName } from "@cachedeck/core/fleet/node";
 import { targetsOf } from "@cachedeck/core/fleet/topology";
@@ -15,22 +7,18 @@ import { costUsOf } from "@cachedeck/core/history/figures";
 import type { QueryCounts } from "@cachedeck/core/history/sample";
 import { analyseStatement } from "@cachedeck/core/safety/statement";
 import { verdictOf } from "@cachedeck/core/safety/verdict";
-import { findAdvice, saveAdvice, saveForecasts } from "@cachedeck/db/advisor/stored";
+import { findAdvice, saveForecasts } from "@cachedeck/db/advisor/stored";
 import { readTraffic, type Traffic } from "@cachedeck/db/advisor/traffic";
 import { findQueries } from "@cachedeck/db/caches/stored";
 import type { ClusterContext, Round } from "../cluster/task.ts";
-import type { LiveCache } from "./diagnostician.ts";
+import type { LiveCache } from "./live-cache.ts";
 import { entryTraitsOf } from "./proxies.ts";
 import { HORIZON_MS, type SampleBook } from "./sample-book.ts";
 
 type Subject = Awaited<ReturnType<typeof findQueries>>[number];
 
-/** The queries that get a forecast: those that cost the backends most, and those with a cache. */
-const MAX_QUERIES = 300;
-/** A pass over them is followed by a rest this many times as long for each cluster held, within these bounds. */
-const REST_FACTOR = 30;
-const MAX_REST_MS = FORECAST_FRESH_MS * 0.8;
-const MIN_REST_POLLS = 1.5;
+/** What reading from the store and writing to it cost this process, as profiled. */
+const STORE_COST_MS = { pass: 10, query: 0.5, ownPeriod: 2 };
 /** The share of a proxy's traffic count that one round keeps. */
 const TRAFFIC_MEMORY = 0.95;
 
@@ -40,26 +28,20 @@ const NOT_SAMPLED: Outlook = {
   waiting: false,
 };
 
-/** Keeps a forecast for each of a cluster's costliest queries. */
+/** Makes and stores forecasts for a cluster's queries. */
 export class Forecaster {
-  /** The clusters of one control service share one budget. */
-  static #running = 0;
   readonly #context: ClusterContext;
   readonly #book: SampleBook;
   readonly #queriesByNode = new Map<number, number>();
-  readonly #keptRevisions = new Map<number, number>();
   /** When each cache was last seen on its way to the nodes. */
   readonly #applyingAtMs = new Map<number, number>();
-  #dueAtMs = 0;
 
   constructor(context: ClusterContext, book: SampleBook) {
     this.#context = context;
     this.#book = book;
-    Forecaster.#running += 1;
-    context.signal.addEventListener("abort", () => Forecaster.#running--, { once: true });
   }
 
-  async update({ atMs, batches }: Round, caches: readonly LiveCache[]): Promise<void> {
+  observe({ batches }: Round, caches: readonly LiveCache[]): void {
     for (const { nodeId, counters } of batches.flatMap(({ nodes }) => nodes)) {
       this.#queriesByNode.set(
         nodeId,
@@ -67,66 +49,34 @@ export class Forecaster {
       );
     }
     for (const { queryId, state } of caches) if (state === "applying") this.#applyingAtMs.set(queryId, Date.now());
-    // First, while the forecasts are still those that the caches were made on.
-    for (const cache of caches) await this.#keep(cache);
-    if (atMs < this.#dueAtMs) return;
-    const cpu = process.cpuUsage();
-    await this.#forecastAll(atMs, caches);
-    const { user, system } = process.cpuUsage(cpu);
-    const restMs = Math.min(MAX_REST_MS, ((user + system) / 1000) * REST_FACTOR * Forecaster.#running);
-    this.#dueAtMs = atMs + Math.max(restMs, MIN_REST_POLLS * this.#context.pollIntervalMs);
   }
 
-  async #keep(cache: LiveCache): Promise<void> {
-    const { prisma } = this.#context.store;
-    const { queryId, ttlMs, revision } = cache;
-    if (this.#keptRevisions.get(queryId) === revision) return;
-    const { kept, forecast } = (await findAdvice(prisma, { queryId })).get(queryId) ?? {};
-    if (kept?.ttlMs !== ttlMs || kept.sinceMs < cache.createdAt.getTime()) {
-      const point = forecast?.curve && cache.kind === "ttl" ? valueAt(forecast, pointAt(forecast.curve, ttlMs)) : null;
-      const expected: KeptForecast["expected"] = point && {
-        hitRatio: point.hitRatio,
-        low: point.low,
-        high: point.high,
-        cpuSavedCores: point.cpuSavedCores,
-      };
-      await saveAdvice(prisma, cache, { kept: { ttlMs, sinceMs: cache.changedAt.getTime(), expected } });
-    }
-    this.#keptRevisions.set(queryId, revision);
-  }
-
-  async #forecastAll(toMs: number, caches: readonly LiveCache[]): Promise<void> {
+  /** Returns the CPU time that it took, in milliseconds. */
+  async forecast(queryIds: number[], toMs: number): Promise<number> {
+    if (queryIds.length === 0) return 0;
     const { store, clusterId, signal } = this.#context;
     const fromMs = this.#book.sinceMs ?? toMs - HORIZON_MS;
-    const traffic = await readTraffic(store.pool, { clusterId, fromMs, toMs });
-    const costliest = [...traffic.counts]
-      .filter(([, { calls }]) => calls > 0)
-      .sort(([, a], [, b]) => b.backendTimeUs - a.backendTimeUs || b.calls - a.calls)
-      .map(([id]) => id);
-    const cacheable = await store.prisma.query.findMany({
-      where: { id: { in: costliest.slice(0, MAX_QUERIES * 10) }, proxied: true, verdict: { not: "unsafe" } },
-      select: { id: true, variants: { where: { prepared: true }, select: { engine: true } } },
+    const traffic = await readTraffic(store.pool, { clusterId, fromMs, toMs, queryIds });
+    const before = await findAdvice(store.prisma, { queryId: { in: queryIds } });
+    const prepared = await store.prisma.variant.findMany({
+      where: { queryId: { in: queryIds }, prepared: true },
+      select: { queryId: true, engine: true },
     });
-    const preparedOn = new Map(cacheable.map(({ id, variants }) => [id, variants.map(({ engine }) => engine)]));
-    const ids = [
-      ...costliest.filter((id) => preparedOn.has(id)).slice(0, MAX_QUERIES),
-      ...caches.map(({ queryId }) => queryId),
-    ];
-    const before = await findAdvice(store.prisma, { queryId: { in: ids } });
     const entryTraits = new Map<EngineName, EntryTraits | null>();
     for (const [engine, nodes] of Map.groupBy(this.#context.nodes(), (node) => node.engine)) {
       entryTraits.set(engine, nodes.some(({ profile }) => profile?.traits) ? await entryTraitsOf(nodes) : null);
     }
 
+    const pass: Pass = { fromMs, toMs, traffic, entryTraits, prepared, costMs: STORE_COST_MS.pass };
     const forecasts = new Map<number, Forecast>();
-    for (const query of await findQueries(store.prisma, { id: { in: ids } })) {
-      if (signal.aborted) return;
-      const pass = { fromMs, toMs, traffic, entryTraits, preparedOn: preparedOn.get(query.id) ?? [] };
+    for (const query of await findQueries(store.prisma, { id: { in: queryIds } })) {
+      if (signal.aborted) return 0;
       const forecast = await this.#forecast(query, before.get(query.id)?.forecast ?? null, pass);
       if (forecast) forecasts.set(query.id, forecast);
       await breathe();
     }
     if (forecasts.size > 0) await saveForecasts(store.pool, clusterId, forecasts);
+    return pass.costMs + queryIds.length * STORE_COST_MS.query;
   }
 
   async #forecast(query: Subject, previous: Forecast | null, pass: Pass): Promise<Forecast | null> {
@@ -145,14 +95,16 @@ export class Forecaster {
     const steadyFromMs = query.cache ? changedAtMs + 2 * pollIntervalMs + (cache?.ttlMs ?? 0) : 0;
     if (steadyFromMs >= toMs) return previous && { ...previous, atMs: toMs };
     const fromMs = Math.max(pass.fromMs, steadyFromMs);
-    const traffic =
-      fromMs === pass.fromMs
-        ? pass.traffic
-        : await readTraffic(store.pool, { clusterId, fromMs, toMs, queryIds: [query.id] });
+    let { traffic } = pass;
+    if (fromMs > pass.fromMs) {
+      traffic = await readTraffic(store.pool, { clusterId, fromMs, toMs, queryIds: [query.id] });
+      pass.costMs += STORE_COST_MS.ownPeriod;
+    }
     const counts = traffic.counts.get(query.id);
     const periodMs = Math.min(traffic.polledMs, toMs - query.firstSeenAt.getTime() + pollIntervalMs);
     if (!counts || periodMs <= 0) return previous && { ...previous, atMs: toMs, callsPerSecond: 0 };
 
+    const cpu = process.threadCpuUsage();
     const loads = targets.map(({ id }) => this.#queriesByNode.get(id) ?? 0).filter((load) => load >= 1);
     const totalLoad = loads.reduce((sum, load) => sum + load, 0);
     const outlook =
@@ -164,13 +116,16 @@ export class Forecaster {
             periodMs,
             cache: cache && lifetimeOf(cache.ttlMs, cache.refreshMs, profile.traits),
             accounts: profile.traits.sharesAcrossAccounts ? null : (cache?.accounts ?? oneClickAccounts(query)),
-            prepared: pass.preparedOn.includes(engine),
+            prepared: pass.prepared.some((variant) => variant.queryId === query.id && variant.engine === engine),
             product: profile.product,
             traits: profile.traits,
             ...entryTraits,
             shares: loads.length > 0 ? loads.map((load) => load / totalLoad) : [1],
             proxiesDistinct: this.#book.clientHosts >= loads.length,
           });
+    const { tables } = analyseStatement(query.text, { schema: query.schema });
+    const { user, system } = process.threadCpuUsage(cpu);
+    pass.costMs += (user + system) / 1000;
     const { curve, basis, waiting } = outlook.waiting && previous?.curve ? previous : outlook;
     return {
       curve,
@@ -179,7 +134,7 @@ export class Forecaster {
       atMs: toMs,
       callsPerSecond: (counts.calls * 1000) / periodMs,
       ...costsOf(counts, previous),
-      writesPerSecond: this.#book.writesPerSecond(analyseStatement(query.text, { schema: query.schema }).tables),
+      writesPerSecond: this.#book.writesPerSecond(tables),
     };
   }
 }
@@ -189,8 +144,9 @@ interface Pass {
   toMs: number;
   traffic: Traffic;
   entryTraits: ReadonlyMap<EngineName, EntryTraits | null>;
-  /** The engines that have seen the query prepared. */
-  preparedOn: readonly string[];
+  /** The variants that engines have seen prepared. */
+  prepared: readonly { queryId: number | null; engine: string }[];
+  costMs: number;
 }
 
 function oneClickAccounts({ options: [option] }: Subject): string[] {

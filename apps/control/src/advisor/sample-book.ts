@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import { ExecutionLog, trimLogs } from "@cachedeck/core/advisor/execution-log";
 import {
   type Execution,
   intersectSpans,
@@ -9,20 +10,27 @@ import {
 } from "@cachedeck/core/advisor/sample";
 import { ProblemError } from "@cachedeck/core/fleet/node";
 import { isProxy } from "@cachedeck/core/fleet/topology";
+import pLimit from "p-limit";
 import type { ClusterContext } from "../cluster/task.ts";
 import type { FleetNode } from "../fleet/node.ts";
+import { Budget } from "./budget.ts";
+import { Clients } from "./clients.ts";
 
 export const HORIZON_MS = 600_000;
-const MAX_EXECUTIONS = 200_000;
-/** The share of a backend's core that sampling may use. */
-const BUDGET = 0.01;
 const WRITES_HORIZON_MS = 300_000;
+/** The share of a backend's core that sampling may use. */
+const BACKEND_BUDGET = 0.01;
+/** What a read costs this process, as profiled. */
+const COST_MS = { backend: 1, row: 0.005 };
+/** For all the clusters of this process: about 25 MB. */
+const MAX_EXECUTIONS = 800_000;
+/** More would make a forecast slower and no better. */
+const MAX_EXECUTIONS_OF_A_QUERY = 60_000;
 
-interface Kept {
-  executions: Execution[];
-  /** Earlier executions were dropped to save memory. */
-  sinceMs: number;
-}
+const budget = new Budget(0.03);
+/** Rounds fall at the same moment in every cluster, and a read can hold 10,000 rows from each backend. */
+const inTurn = pLimit(2);
+const books = new Set<SampleBook>();
 
 interface Backend {
   spans: Span[];
@@ -34,14 +42,18 @@ interface Backend {
 export class SampleBook {
   readonly #context: ClusterContext;
   readonly #salt = randomBytes(16);
-  readonly #queries = new Map<number, Kept>();
-  readonly #hostsSeenAtMs = new Map<string, number>();
+  readonly #logs = new Map<number, ExecutionLog>();
+  readonly #clients = new Clients();
   #backends = new Map<number, Backend>();
   #spans: Span[] = [];
+  #readAtMs = 0;
   #dueAtMs = 0;
+  #held = 0;
 
   constructor(context: ClusterContext) {
     this.#context = context;
+    books.add(this);
+    context.signal.addEventListener("abort", () => books.delete(this), { once: true });
   }
 
   /** When the oldest sample begins. `null` while no backend is sampled. */
@@ -49,37 +61,53 @@ export class SampleBook {
     return this.#spans[0]?.fromMs ?? null;
   }
 
-  /** How many addresses selects have come from. */
-  get clientHosts(): number {
-    return this.#hostsSeenAtMs.size;
+  /** Whether the backends have been asked yet. */
+  get opened(): boolean {
+    return this.#readAtMs > 0;
   }
 
-  /** Reads all backends at one moment, when the costliest can afford it: only time that all of them cover counts. */
-  async read(): Promise<void> {
+  /** How many addresses selects have come from. */
+  get clientHosts(): number {
+    return this.#clients.hosts;
+  }
+
+  /**
+   * Reads all backends at one moment, since only time that all of them cover counts. Does nothing unless a proxy has
+   * had a call since the last read, and both the costliest backend and this process can afford another.
+   */
+  async read(lastCallMs: number, isWanted: (queryId: number) => boolean): Promise<void> {
     const startedAtMs = Date.now();
     if (startedAtMs < this.#dueAtMs) return;
+    if (lastCallMs <= this.#readAtMs) return this.#forget(startedAtMs - HORIZON_MS);
     this.#dueAtMs = Infinity;
-    let costMs = 0;
+    let samples: StatementSample[] = [];
     try {
-      const nodes = this.#context.nodes().filter((node) => node.health === "up" && !isProxy(node));
-      const samples = await Promise.all(nodes.map(async (node) => ({ node, sample: await this.#sample(node) })));
-      const before = this.#backends;
-      this.#backends = new Map();
-      for (const { node, sample } of samples) {
-        if (!sample) continue;
-        costMs = Math.max(costMs, sample.costMs);
-        this.#backends.set(node.id, this.#add(before.get(node.id) ?? { spans: [], writes: [] }, sample));
-      }
+      samples = await inTurn(() => this.#readAll(isWanted));
+      this.#readAtMs = startedAtMs;
       this.#forget(Date.now() - HORIZON_MS);
     } finally {
-      this.#dueAtMs = startedAtMs + costMs / BUDGET;
+      const ownCostMs = samples.reduce((sum, { rows }) => sum + COST_MS.backend + rows * COST_MS.row, 0);
+      const restsMs = samples.map(({ costMs }) => costMs / BACKEND_BUDGET);
+      this.#dueAtMs = Math.max(budget.charge(ownCostMs, startedAtMs), startedAtMs + Math.max(0, ...restsMs));
     }
   }
 
   samplingOf(queryId: number, fromMs: number): QuerySampling {
-    const { executions = [], sinceMs = 0 } = this.#queries.get(queryId) ?? {};
-    executions.sort((a, b) => a.atMs - b.atMs);
-    return within({ executions, spans: this.#spans }, [{ fromMs: Math.max(fromMs, sinceMs), toMs: Infinity }]);
+    const log = this.#logs.get(queryId);
+    const executions = log?.readAfter(fromMs, (number) => this.#clients.find(number)) ?? [];
+    const period = { fromMs: Math.max(fromMs, log?.sinceMs ?? 0), toMs: Infinity };
+    return within({ executions, spans: this.#spans }, [period]);
+  }
+
+  /** The share of a query's sample that is newer than `atMs`. */
+  shareAfter(queryId: number, atMs: number): number {
+    const log = this.#logs.get(queryId);
+    return log?.length ? log.countAfter(atMs) / log.length : 0;
+  }
+
+  /** When the newest sample ends. */
+  get untilMs(): number {
+    return this.#spans.at(-1)?.toMs ?? 0;
   }
 
   /** Replicas apply the same rows again, so the busiest backend speaks for the cluster. */
@@ -91,6 +119,40 @@ export class SampleBook {
       return [(rows.reduce((sum, each) => sum + each, 0) * 1000) / (last.atMs - first.atMs)];
     });
     return rates.length > 0 ? Math.max(...rates) : null;
+  }
+
+  async #readAll(isWanted: (queryId: number) => boolean): Promise<StatementSample[]> {
+    const nodes = this.#context.nodes().filter((node) => node.health === "up" && !isProxy(node));
+    const answers = await Promise.all(nodes.map(async (node) => ({ node, sample: await this.#sample(node) })));
+    const before = this.#backends;
+    const fresh = new Map<number, Execution[]>();
+    this.#backends = new Map();
+    for (const { node, sample } of answers) {
+      if (!sample) continue;
+      const backend = before.get(node.id) ?? { spans: [], writes: [] };
+      // A new connection reads some of the ring a second time.
+      const fromMs = Math.max(sample.fromMs, backend.spans.at(-1)?.toMs ?? 0);
+      this.#backends.set(node.id, extended(backend, { ...sample, fromMs }));
+      for (const { schema, digest, executions } of sample.statements) {
+        const queryId = this.#context.queryOfBackendDigest(schema, digest);
+        if (queryId === undefined) continue;
+        const unseen = isWanted(queryId) ? executions.filter(({ atMs }) => atMs >= fromMs) : [];
+        fresh.set(queryId, fresh.get(queryId)?.concat(unseen) ?? unseen);
+      }
+    }
+    const covered = [...this.#backends.values()].map(({ spans }) => spans);
+    this.#spans = covered.length > 0 ? covered.reduce(intersectSpans) : [];
+
+    const nowMs = Date.now();
+    for (const [queryId, executions] of fresh) {
+      const log = this.#logs.get(queryId) ?? new ExecutionLog();
+      this.#logs.set(queryId, log);
+      executions.sort((a, b) => a.atMs - b.atMs);
+      if (isWanted(queryId)) log.append(executions, (client) => this.#clients.numberOf(client, nowMs));
+      else log.keepAfter(this.untilMs);
+      log.keepLast(MAX_EXECUTIONS_OF_A_QUERY);
+    }
+    return answers.flatMap(({ sample }) => sample ?? []);
   }
 
   async #sample(node: FleetNode): Promise<StatementSample | null> {
@@ -105,50 +167,35 @@ export class SampleBook {
     }
   }
 
-  #add({ spans, writes }: Backend, { toMs, statements, tableWrites, ...sample }: StatementSample): Backend {
-    const last = spans.at(-1);
-    // A new connection reads some of the ring a second time.
-    const fromMs = Math.max(sample.fromMs, last?.toMs ?? 0);
-    if (last?.toMs === fromMs) last.toMs = Math.max(toMs, fromMs);
-    else spans.push({ fromMs, toMs });
-    for (const { schema, digest, executions } of statements) {
-      const queryId = this.#context.queryOfBackendDigest(schema, digest);
-      if (queryId === undefined) continue;
-      const kept = this.#queries.get(queryId) ?? { executions: [], sinceMs: 0 };
-      this.#queries.set(queryId, kept);
-      for (const execution of executions.filter(({ atMs }) => atMs >= fromMs)) {
-        kept.executions.push(execution);
-        if (execution.clientHost !== null) this.#hostsSeenAtMs.set(execution.clientHost, toMs);
-      }
-    }
-    if (tableWrites) {
-      const [first, second] = writes;
-      const next = { atMs: toMs, rows: tableWrites };
-      const moveOn = second && toMs - second.atMs > WRITES_HORIZON_MS / 2;
-      writes = first && second ? (moveOn ? [second, next, next] : [first, second, next]) : [first ?? next, next];
-    }
-    return { spans: intersectSpans(spans, [{ fromMs: toMs - HORIZON_MS, toMs: Infinity }]), writes };
-  }
-
   #forget(beforeMs: number): void {
-    const covered = [...this.#backends.values()].map(({ spans }) => spans);
-    this.#spans = covered.length > 0 ? covered.reduce(intersectSpans) : [];
-    for (const [host, atMs] of this.#hostsSeenAtMs) if (atMs < beforeMs) this.#hostsSeenAtMs.delete(host);
-    let total = 0;
-    for (const [queryId, kept] of this.#queries) {
-      if ((kept.executions[0]?.atMs ?? 0) < beforeMs)
-        kept.executions = kept.executions.filter(({ atMs }) => atMs >= beforeMs);
-      if (kept.executions.length === 0) this.#queries.delete(queryId);
-      total += kept.executions.length;
+    this.#spans = intersectSpans(this.#spans, [{ fromMs: beforeMs, toMs: Infinity }]);
+    this.#clients.forget(beforeMs);
+    this.#held = 0;
+    for (const [queryId, log] of this.#logs) {
+      log.keepAfter(beforeMs);
+      if (log.length === 0 && log.sinceMs <= beforeMs) this.#logs.delete(queryId);
+      this.#held += log.length;
     }
-    // The busiest queries give way, since a short sample says enough about them.
-    while (total > MAX_EXECUTIONS) {
-      const largest = this.#queries.values().reduce((a, b) => (b.executions.length > a.executions.length ? b : a));
-      const dropped = largest.executions
-        .sort((a, b) => a.atMs - b.atMs)
-        .splice(0, Math.ceil(largest.executions.length / 4));
-      largest.sinceMs = dropped.at(-1)?.atMs ?? 0;
-      total -= dropped.length;
+    // The smallest books come first, so that what they leave goes to the others.
+    let left = MAX_EXECUTIONS;
+    for (const [place, book] of [...books].sort((a, b) => a.#held - b.#held).entries()) {
+      const limit = Math.floor(left / (books.size - place));
+      if (book.#held > limit) trimLogs([...book.#logs.values()], limit);
+      book.#held = Math.min(book.#held, limit);
+      left -= book.#held;
     }
   }
+}
+
+function extended({ spans, writes }: Backend, { fromMs, toMs, tableWrites }: StatementSample): Backend {
+  const last = spans.at(-1);
+  if (last?.toMs === fromMs) last.toMs = Math.max(toMs, fromMs);
+  else spans.push({ fromMs, toMs });
+  if (tableWrites) {
+    const [first, second] = writes;
+    const next = { atMs: toMs, rows: tableWrites };
+    const moveOn = second && toMs - second.atMs > WRITES_HORIZON_MS / 2;
+    writes = first && second ? (moveOn ? [second, next, next] : [first, second, next]) : [first ?? next, next];
+  }
+  return { spans: intersectSpans(spans, [{ fromMs: toMs - HORIZON_MS, toMs: Infinity }]), writes };
 }

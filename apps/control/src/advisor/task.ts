@@ -2,35 +2,55 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { findCaches } from "@cachedeck/db/caches/stored";
 import type { ClusterContext, Round } from "../cluster/task.ts";
 import { Autopilot } from "./autopilot.ts";
+import { Budget } from "./budget.ts";
 import { Diagnostician } from "./diagnostician.ts";
+import { Expectations } from "./expectations.ts";
 import { Forecaster } from "./forecaster.ts";
+import type { LiveCache } from "./live-cache.ts";
 import { SampleBook } from "./sample-book.ts";
+import { Shortlist } from "./shortlist.ts";
 
 /** The share of the poll interval that a diagnosis waits for the round's sample. */
 const PATIENCE = 0.3;
+const FORECASTS_AT_ONCE = 150;
+
+/** For forecasts and autopilot. Sampling has its own, so that they never keep evidence from a diagnosis. */
+const budget = new Budget(0.04);
 
 /** A `ClusterTask`. Forecasts run on behind it, so that a long pass never delays a diagnosis. */
 export function advise(context: ClusterContext): (round: Round) => Promise<void> {
   const { store, clusterId, pollIntervalMs, signal, log } = context;
   const book = new SampleBook(context);
-  const diagnostician = new Diagnostician(context, book);
+  const shortlist = new Shortlist(context);
+  const diagnostician = new Diagnostician(context, book, shortlist);
+  const expectations = new Expectations(store.prisma);
   const forecaster = new Forecaster(context, book);
   const autopilot = new Autopilot(context);
   const report = (err: unknown): void => void (signal.aborted || log.error({ err }, "the advisor failed"));
-  let planning = false;
+  let dueAtMs = 0;
+
+  async function plan(nowMs: number, caches: readonly LiveCache[]): Promise<void> {
+    let costMs = 0;
+    try {
+      // First, while the forecasts are still those that the caches were made on.
+      await expectations.keep(caches);
+      if (book.opened) costMs += await forecaster.forecast(await shortlist.takeDue(book, FORECASTS_AT_ONCE), nowMs);
+      costMs += await autopilot.fly(nowMs);
+    } finally {
+      dueAtMs = budget.charge(costMs, nowMs);
+    }
+  }
 
   return async (round: Round): Promise<void> => {
-    await Promise.race([book.read().catch(report), sleep(pollIntervalMs * PATIENCE, undefined, { ref: false })]);
+    shortlist.observe(round);
+    const reading = book.read(shortlist.lastCallMs, (queryId) => shortlist.wantsSamples(queryId)).catch(report);
+    await Promise.race([reading, sleep(pollIntervalMs * PATIENCE, undefined, { ref: false })]);
     const caches = await findCaches(store.prisma, { clusterId, wanted: "on", cluster: { cachesPaused: false } });
+    shortlist.noteCaches(caches);
+    forecaster.observe(round, caches);
     await diagnostician.diagnose(round, caches);
-    if (planning) return;
-    planning = true;
-    void forecaster
-      .update(round, caches)
-      .then(() => autopilot.fly(round.atMs))
-      .catch(report)
-      .finally(() => {
-        planning = false;
-      });
+    if (round.atMs < dueAtMs) return;
+    dueAtMs = Infinity;
+    void plan(round.atMs, caches).catch(report);
   };
 }

@@ -3,7 +3,7 @@ export interface Execution {
   /** When it ended, on our clock. */
   atMs: number;
   durationMs: number;
-  /** A hash of the exact text. */
+  /** A 32-bit hash of the exact text. */
   key: number;
   /** A hash of the text without its comments. */
   bareKey: number;
@@ -25,6 +25,8 @@ export interface Span {
 /** Every select that ended within the span. It starts where the last one ended, unless the server has forgotten some. */
 export interface StatementSample extends Span {
   statements: { schema: string | null; digest: string; executions: Execution[] }[];
+  /** How many statements were read, selects or not. */
+  rows: number;
   /** Rows written so far, by lower-case `schema.table`. Read less often than the statements. */
   tableWrites: Map<string, number> | null;
   /** What the read cost the server: CPU time where it measures that, otherwise elapsed time. */

@@ -26,6 +26,15 @@ export async function findAdvice(
   return new Map(rows.map((row) => [row.queryId, row]));
 }
 
+/** Those of the queries that a proxy has seen, and could cache. */
+export async function findCacheableIds(sql: Sql, queryIds: readonly number[]): Promise<Set<number>> {
+  const { rows } = await sql.query<{ ids: number[] }>(
+    `SELECT to_json(ARRAY(SELECT id FROM "Query" WHERE id = ANY($1) AND proxied AND verdict <> 'unsafe')) AS ids`,
+    [queryIds],
+  );
+  return new Set(rows[0]?.ids);
+}
+
 export async function saveForecasts(
   sql: Sql,
   clusterId: number,

@@ -58,7 +58,14 @@ export class Sampler {
     const fromMs = cursor && rows.length < ringRows * 0.9 ? cursor.atMs : oldestMs;
     this.#cursor = { atPs: nowPs, atMs: toMs };
     const cpuMs = timesCpu ? await this.#cpuMsSince(threadId, eventId) : 0;
-    return { fromMs, toMs, statements, tableWrites, costMs: cpuMs || performance.now() - startedAtMs };
+    return {
+      fromMs,
+      toMs,
+      statements,
+      rows: rows.length,
+      tableWrites,
+      costMs: cpuMs || performance.now() - startedAtMs,
+    };
   }
 
   async #readSetup(): Promise<Setup> {
@@ -70,7 +77,7 @@ export class Sampler {
 
   /** Statements other than selects come back without a key: their number tells whether the ring has overflowed. */
   #readRows({ maxTextBytes }: Setup, salt: string, sincePs: bigint, nowPs: bigint): Promise<Cell[][]> {
-    const hash = (text: string): string => `LEFT(SHA2(CONCAT('${salt}', TRIM(${text})), 256), 12)`;
+    const hash = (text: string): string => `LEFT(SHA2(CONCAT('${salt}', TRIM(${text})), 256), 8)`;
     const wanted = `EVENT_NAME = 'statement/sql/select' AND NOT CURRENT_SCHEMA <=> '${MONITORING_SCHEMA}'`;
     return this.#session.queryArrays(`
       SELECT (${nowPs} - TIMER_END) DIV 1000000, TIMER_WAIT DIV 1000000, THREAD_ID, CURRENT_SCHEMA, DIGEST,
@@ -82,7 +89,7 @@ export class Sampler {
 
   async #group(rows: readonly Cell[][], toMs: number): Promise<StatementSample["statements"]> {
     const selects = rows.filter(([, , , , digest, key]) => digest && key);
-    const clients = await this.#readClients(new Set(selects.map(([, , threadId]) => toBigInt(threadId))));
+    const clients = await this.#readClients(new Set(selects.map(([, , threadId]) => threadId)));
     const byDigest = Map.groupBy(selects, ([, , , schema, digest]) => keyOf(schema, digest));
     return [...byDigest].map(([name, group]) => ({
       ...variantOf(name),
@@ -92,8 +99,8 @@ export class Sampler {
         return {
           atMs: toMs - Number(agoUs) / 1000,
           durationMs: Number(durationUs) / 1000,
-          key: Number(`0x${key}`),
-          bareKey: Number(`0x${bareKey ?? key}`),
+          key: Number.parseInt(key ?? "", 16),
+          bareKey: Number.parseInt(bareKey ?? key ?? "", 16),
           account,
           clientHost,
           cut: has(1),
@@ -106,10 +113,10 @@ export class Sampler {
   }
 
   /** Read afresh each time, because a proxy hands its connections from one account to another. */
-  async #readClients(threadIds: ReadonlySet<bigint>): Promise<Map<Cell | undefined, Cell[]>> {
+  async #readClients(threadIds: ReadonlySet<Cell | undefined>): Promise<Map<Cell | undefined, Cell[]>> {
     if (threadIds.size === 0) return new Map();
     const rows = await this.#session.queryArrays(
-      `SELECT THREAD_ID, PROCESSLIST_USER, PROCESSLIST_HOST FROM threads WHERE THREAD_ID IN (${[...threadIds]})`,
+      `SELECT THREAD_ID, PROCESSLIST_USER, PROCESSLIST_HOST FROM threads WHERE THREAD_ID IN (${[...threadIds].map(toBigInt)})`,
     );
     return new Map(rows.map((row) => [row[0], row]));
   }

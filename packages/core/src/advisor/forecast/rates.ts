@@ -16,6 +16,8 @@ const OWN_RATE_REPEATS = 30;
 const GRID_STEP = 1.35;
 const ITERATIONS = 300;
 const MIN_EXPOSED_MS = 1;
+/** Keeps the sums clear of denormal numbers, which are many times slower. */
+const MIN_SHARE = 1e-30;
 
 interface Group {
   repeats: number;
@@ -47,19 +49,19 @@ function fitMixture(groups: readonly Group[]): RateShare[] {
   const rows = groups.map(({ repeats, exposedMs, weight }) => {
     const logs = rates.map((rate) => repeats * Math.log(rate) - rate * exposedMs);
     const peak = Math.max(...logs);
-    return { weight, likelihoods: logs.map((log) => Math.exp(log - peak)) };
+    return { weight, likelihoods: Float64Array.from(logs, (log) => Math.exp(log - peak)) };
   });
-  let shares = rates.map(() => total / rates.length);
+  const shares = new Float64Array(rates.length).fill(total / rates.length);
+  const gains = new Float64Array(rates.length);
   for (let iteration = 0; iteration < ITERATIONS; iteration++) {
-    const next = rates.map(() => 0);
+    gains.fill(0);
     for (const { weight, likelihoods } of rows) {
       let sum = 0;
-      for (let i = 0; i < rates.length; i++) sum += (shares[i] ?? 0) * (likelihoods[i] ?? 0);
-      for (let i = 0; i < rates.length; i++) {
-        next[i] = (next[i] ?? 0) + (weight * (shares[i] ?? 0) * (likelihoods[i] ?? 0)) / sum;
-      }
+      for (let i = 0; i < shares.length; i++) sum += (shares[i] ?? 0) * (likelihoods[i] ?? 0);
+      const pull = weight / sum;
+      for (let i = 0; i < shares.length; i++) gains[i] = (gains[i] ?? 0) + pull * (likelihoods[i] ?? 0);
     }
-    shares = next;
+    for (let i = 0; i < shares.length; i++) shares[i] = Math.max(MIN_SHARE, (shares[i] ?? 0) * (gains[i] ?? 0));
   }
   return rates.map((perMs, i) => ({ perMs, share: shares[i] ?? 0 }));
 }
