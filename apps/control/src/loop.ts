@@ -27,3 +27,17 @@ export function coalesced(work: () => Promise<void>): () => Promise<void> {
     return last;
   };
 }
+
+/** Runs a piece of work when its turn comes, and settles as it does. */
+export type InTurn = (work: () => Promise<void>) => Promise<void>;
+
+/** Each piece of work starts when the one before it has ended, or has had `holdMs()` to itself. */
+export function staggered(holdMs: () => number): InTurn {
+  let turn: Promise<unknown> = Promise.resolve();
+  return (work) => {
+    const before = turn;
+    const done = before.then(work);
+    turn = before.then(() => Promise.race([done.catch(() => {}), sleep(holdMs(), undefined, { ref: false })]));
+    return done;
+  };
+}

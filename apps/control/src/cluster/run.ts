@@ -8,7 +8,7 @@ import { loadWishes } from "../caches/wishes.ts";
 import { Collector, type Watched } from "../collect/collector.ts";
 import { Fleet } from "../fleet/fleet.ts";
 import type { FleetNode } from "../fleet/node.ts";
-import { coalesced, every } from "../loop.ts";
+import { coalesced, every, type InTurn } from "../loop.ts";
 import type { Services } from "../services.ts";
 import type { ClusterContext, Round } from "./task.ts";
 import { CLUSTER_TASKS } from "./tasks.ts";
@@ -35,7 +35,12 @@ function startTasks(context: ClusterContext): (round: Round) => void {
  * Polls and reconciles one cluster until `held` is aborted. A failure of the store ends it with that error: all that
  * it holds in memory is then in doubt, and the next run starts from what was stored.
  */
-export async function runCluster(services: Services, clusterId: number, held: AbortSignal): Promise<void> {
+export async function runCluster(
+  services: Services,
+  clusterId: number,
+  inTurn: InTurn,
+  held: AbortSignal,
+): Promise<void> {
   const { store, pollIntervalMs } = services;
   const failed = new AbortController();
   const signal = AbortSignal.any([held, failed.signal]);
@@ -133,7 +138,7 @@ export async function runCluster(services: Services, clusterId: number, held: Ab
     await refresh();
     const stopAnswering = await answerCluster(store.jobs, clusterId, clusterCommands(context, reconciler, refresh));
     await Promise.all([
-      inBackground(every(pollIntervalMs, signal, pollAll)),
+      inBackground(every(pollIntervalMs, signal, () => inTurn(pollAll))),
       inBackground(every(Math.min(pollIntervalMs, MAX_CHECK_INTERVAL_MS), signal, checkAll)),
     ]);
     await stopAnswering();

@@ -1,10 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { openReplica, type Replica } from "@cachedeck/db/fleet/replica";
-import { coalesced, every } from "../loop.ts";
+import { coalesced, every, staggered } from "../loop.ts";
 import type { Services } from "../services.ts";
 import { runCluster } from "./run.ts";
 
 const BEAT_MS = 2000;
+/** Clusters are polled in turn, or a whole fleet's answers would be in memory at once. All start within this share of the interval. */
+const STAGGER_SHARE = 0.8;
+const LONGEST_TURN_MS = 200;
 
 interface Holding {
   letGo: AbortController;
@@ -15,13 +18,14 @@ interface Holding {
 
 async function holdShare(services: Services, replica: Replica, signal: AbortSignal): Promise<void> {
   const holdings = new Map<number, Holding>();
+  const inTurn = staggered(() => Math.min(LONGEST_TURN_MS, (STAGGER_SHARE * services.pollIntervalMs) / holdings.size));
 
   function start(clusterId: number): void {
     const letGo = new AbortController();
     const holding: Holding = {
       letGo,
       running: true,
-      ended: runCluster(services, clusterId, AbortSignal.any([signal, letGo.signal]))
+      ended: runCluster(services, clusterId, inTurn, AbortSignal.any([signal, letGo.signal]))
         .catch((err: unknown) => services.log.error({ err, clusterId }, "cluster interrupted; it will start again"))
         .finally(() => {
           holding.running = false;

@@ -1,7 +1,9 @@
 import type { BackendPoll, Poll, ProxyDelta } from "@cachedeck/core/fleet/poll";
 import { Tally } from "@cachedeck/core/fleet/tally";
 import { countingOf, isProxy } from "@cachedeck/core/fleet/topology";
+import type { Period } from "@cachedeck/core/history/period";
 import type { PlacementSample, SampleBatch } from "@cachedeck/core/history/sample";
+import { floorTo } from "@cachedeck/core/history/tiers";
 import type { FleetNode } from "../fleet/node.ts";
 import type { Catalog } from "./catalog.ts";
 
@@ -16,14 +18,10 @@ export interface BatchSetting {
   cachedQueryIds: ReadonlySet<number>;
 }
 
-/** A poll this early in a slot is that slot's punctual poll, and closes the slot before. */
-const PUNCTUAL = 0.25;
-
-/** The whole slots that a poll covers: at least one, even after the clock was set back. */
-function periodOf({ sinceMs, atMs }: Poll<unknown>, intervalMs: number): { fromMs: number; toMs: number } {
-  const fromMs = Math.floor(Math.min(sinceMs ?? atMs, atMs) / intervalMs) * intervalMs;
-  const toMs = Math.ceil(atMs / intervalMs - PUNCTUAL) * intervalMs;
-  return { fromMs, toMs: Math.max(toMs, fromMs + intervalMs) };
+/** A poll closes the slot before the one that it falls in. It covers at least one, even after the clock was set back. */
+function periodOf({ sinceMs, atMs }: Poll<unknown>, intervalMs: number): Period {
+  const fromMs = floorTo(Math.min(sinceMs ?? atMs, atMs), intervalMs);
+  return { fromMs, toMs: Math.max(floorTo(atMs, intervalMs), fromMs + intervalMs) };
 }
 
 /** Sums a round's readings by query, with one batch for each period that they cover. */

@@ -28,9 +28,9 @@ interface BackendVariant {
   matchedAgainst?: number;
 }
 
-const keyOf = (...parts: (string | null)[]): string => parts.map((part) => part ?? "").join("\0");
+const keyOf = (first: string | null, second: string | null): string => `${first ?? ""}\0${second ?? ""}`;
 const variantKey = (engine: string, { digest, schema, account }: VariantKey): string =>
-  keyOf(engine, digest, schema, account);
+  keyOf(keyOf(engine, digest), keyOf(schema, account));
 
 /** PostgreSQL stores no NUL, and an application can send a proxy any bytes. */
 export function storable(text: string): string {

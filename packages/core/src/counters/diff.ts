@@ -30,23 +30,3 @@ export function wasReset<Field extends string>(
     return current[field] < previous[field] && !wrapped;
   });
 }
-
-/**
- * The deltas of the rows in `current` that moved. With no `baseline` there are none, so attaching to a busy server
- * makes no spike; after a restart pass an empty map. `isNew` reports a reset that the counters alone cannot show.
- */
-export function diffRows<Key, Field extends string, Row extends Totals<Field>>(
-  fields: readonly Field[],
-  baseline: ReadonlyMap<Key, Row> | null,
-  current: ReadonlyMap<Key, Row>,
-  isNew?: (previous: Row, current: Row) => boolean,
-): Map<Key, Record<Field, number>> {
-  const deltas = new Map<Key, Record<Field, number>>();
-  if (baseline === null) return deltas;
-  for (const [key, row] of current) {
-    const previous = baseline.get(key);
-    const delta = diffTotals(fields, previous && isNew?.(previous, row) ? undefined : previous, row);
-    if (fields.some((field) => delta[field] > 0)) deltas.set(key, delta);
-  }
-  return deltas;
-}

@@ -101,7 +101,9 @@ class MysqlConnection implements BackendConnection {
   async sample(salt: Uint8Array): Promise<StatementSample | null> {
     this.#instruments ??= await this.#keepMeasuring();
     const { sampling, cpu } = this.#instruments;
-    return this.#options.enableSampling && sampling ? await this.#sampler.read(salt, cpu) : null;
+    const sample = this.#options.enableSampling && sampling ? await this.#sampler.read(salt, cpu) : null;
+    if (sample) this.#transactions.notice(sample);
+    return sample;
   }
 
   async changeSetting(name: string, value: string): Promise<string[]> {

@@ -3,12 +3,15 @@ import type { Histogram } from "@cachedeck/core/history/sample";
 import type { Session } from "../wire/session.ts";
 import { keyOf, variantOf } from "./digests.ts";
 
+/** A bucket's number, then its count, and so on. It takes a fifth of a map's memory. */
+type Pairs = readonly number[];
+
 export interface HistogramBaseline {
   /** On the server's clock. */
   readAtS: number;
-  totals: Map<string, Histogram>;
+  totals: ReadonlyMap<string, Pairs>;
   /** The digests that have run since. */
-  moved: Set<string>;
+  moved: ReadonlySet<string>;
 }
 
 const BUCKETS = 450;
@@ -27,6 +30,16 @@ const SCAN = `SELECT ${COLUMNS} FROM events_statements_histogram_by_digest WHERE
 
 export async function startHistograms(session: Session, nowS: number): Promise<HistogramBaseline> {
   return { readAtS: nowS, totals: await read(session, SCAN), moved: new Set() };
+}
+
+/** Truncating the digests clears their histograms too, so those in `cleared` start from zero again. */
+export function carryHistograms(baseline: HistogramBaseline, moved: string[], cleared: string[]): HistogramBaseline {
+  const gone = new Set(cleared);
+  return {
+    readAtS: baseline.readAtS,
+    totals: gone.size === 0 ? baseline.totals : new Map(baseline.totals.entries().filter(([key]) => !gone.has(key))),
+    moved: moved.every((key) => baseline.moved.has(key)) ? baseline.moved : baseline.moved.union(new Set(moved)),
+  };
 }
 
 /** The cheaper way to read `moved` of the table's `digests`, and how long to wait between such reads. */
@@ -54,7 +67,7 @@ export async function pollHistograms(
   const current = await read(session, scan ? SCAN : [...moved].map(lookup).join(" UNION ALL "));
   const totals = new Map(baseline.totals);
   for (const key of moved) {
-    const histogram = current.get(key) ?? new Map<number, number>();
+    const histogram = current.get(key) ?? [];
     const delta = subtract(histogram, totals.get(key));
     if (delta.size > 0) deltas.set(key, delta);
     totals.set(key, histogram);
@@ -75,22 +88,29 @@ function literal(text: string | null): string {
   return text === null ? "NULL" : `_utf8mb4 X'${Buffer.from(text).toString("hex")}'`;
 }
 
-async function read(session: Session, sql: string): Promise<Map<string, Histogram>> {
-  const histograms = new Map<string, Histogram>();
-  for (const [schema, digest, bucket, count] of await session.queryArrays(sql)) {
-    const key = keyOf(schema, digest);
-    histograms.set(key, (histograms.get(key) ?? new Map<number, number>()).set(Number(bucket), Number(count)));
-  }
-  return histograms;
+async function read(session: Session, sql: string): Promise<Map<string, Pairs>> {
+  const rows = Map.groupBy(await session.queryArrays(sql), ([schema, digest]) => keyOf(schema, digest));
+  return new Map(
+    rows
+      .entries()
+      .map(([key, buckets]) => [key, buckets.flatMap(([, , bucket, count]) => [Number(bucket), Number(count)])]),
+  );
+}
+
+function unpair(pairs: Pairs): Histogram {
+  const histogram: Histogram = new Map();
+  for (let index = 0; index < pairs.length; index += 2) histogram.set(pairs[index] ?? 0, pairs[index + 1] ?? 0);
+  return histogram;
 }
 
 /** The histogram table can be truncated by itself, which shows only as a bucket that fell. */
-function subtract(current: Histogram, previous: Histogram = new Map()): Histogram {
-  if (previous.entries().some(([bucket, count]) => (current.get(bucket) ?? 0) < count)) return current;
-  const delta: Histogram = new Map();
-  for (const [bucket, count] of current) {
-    const rise = count - (previous.get(bucket) ?? 0);
+function subtract(current: Pairs, previous: Pairs = []): Histogram {
+  const delta = unpair(current);
+  for (const [bucket, count] of unpair(previous)) {
+    const rise = (delta.get(bucket) ?? 0) - count;
+    if (rise < 0) return unpair(current);
     if (rise > 0) delta.set(bucket, rise);
+    else delta.delete(bucket);
   }
   return delta;
 }

@@ -1,5 +1,6 @@
 import { deserialize, serialize } from "node:v8";
 import { monitoringGrants } from "@cachedeck/core/backend/grants";
+import { rowIn, withRows } from "@cachedeck/core/counters/table";
 import { type BackendPoll, OTHER_DIGEST } from "@cachedeck/core/fleet/poll";
 import type { Histogram } from "@cachedeck/core/history/sample";
 import { connectTo } from "@cachedeck/lab/servers/client";
@@ -180,10 +181,10 @@ describe("polling", () => {
     const { connection, first, digest, probe } = await attach();
     const baseline = first.baseline as Baseline;
     const key = keyOf("shop", digest);
-    const nearWrap = { ...baseline.digests.get(key), timePs: 2n ** 64n - 10n ** 12n };
+    const nearWrap = { ...rowIn(baseline.digests, key), timePs: 2n ** 64n - 10n ** 12n };
     await runTraffic(server, [PROBE]);
     const delta = probe(
-      await connection.poll({ ...baseline, digests: new Map<string, object>(baseline.digests).set(key, nearWrap) }),
+      await connection.poll({ ...baseline, digests: withRows(baseline.digests, new Map([[key, nearWrap]])) }),
     );
     expect(delta?.executions).toBe(1);
     expect(delta?.timeUs).toBeGreaterThan(1e6);

@@ -1,10 +1,19 @@
-import { diffRows, wasReset } from "@cachedeck/core/counters/diff";
+import { tableOf, withRows } from "@cachedeck/core/counters/table";
 import { type BackendDelta, type BackendPoll, OTHER_DIGEST, type VariantText } from "@cachedeck/core/fleet/poll";
 import type { Histogram } from "@cachedeck/core/history/sample";
 import type { Session } from "../wire/session.ts";
 import { readDigestText } from "./digest-text.ts";
-import { DIGEST_FIELDS, type DigestReading, type DigestTotals, keyOf, readDigests, variantOf } from "./digests.ts";
-import { type HistogramBaseline, pollHistograms, startHistograms } from "./histograms.ts";
+import {
+  DIGEST_FIELDS,
+  type DigestReading,
+  type DigestTable,
+  diffDigests,
+  keyOf,
+  type Rises,
+  readDigests,
+  variantOf,
+} from "./digests.ts";
+import { carryHistograms, type HistogramBaseline, pollHistograms, startHistograms } from "./histograms.ts";
 import type { Instruments } from "./instruments.ts";
 import { diffNodeTotals, gaugesOf, type NodeTotals, PS_PER_US, readNodeTotals } from "./node-totals.ts";
 import type { QueryCache } from "./query-cache.ts";
@@ -19,7 +28,7 @@ export interface Baseline {
   clockS: number;
   fullReadAtS: number;
   cpuTimed: boolean;
-  digests: ReadonlyMap<string, DigestTotals>;
+  digests: DigestTable;
   histograms: HistogramBaseline | null;
   node: NodeTotals;
 }
@@ -39,7 +48,8 @@ const FULL_READ_INTERVAL_S = 600;
 /** A row costs the server about 5 µs, and a poll may take 1% of a core. */
 const MIN_INTERVAL_MS_PER_DIGEST = 0.5;
 
-type Rises = Record<(typeof DIGEST_FIELDS)[number], number>;
+const NO_DIGESTS = tableOf(DIGEST_FIELDS);
+const NOTHING_MOVED = { rises: new Map<string, Rises>(), reset: new Set<string>() };
 const NO_RISE: Rises = { executions: 0, timePs: 0, cpuPs: 0, rowsSent: 0, rowsExamined: 0, errors: 0 };
 
 export async function pollBackend(
@@ -54,21 +64,23 @@ export async function pollBackend(
   const previous = restarted ? afterRestart(stored, server) : stored;
 
   const { reading, full } = await readChanges(context, previous, clockS);
-  const digests = full ? reading.totals : new Map([...(previous?.digests ?? []), ...reading.totals]);
-  const rises = diffRows(DIGEST_FIELDS, previous?.digests ?? null, reading.totals, isNewRow);
+  const digests = withRows(full || previous === null ? NO_DIGESTS : previous.digests, reading.totals);
+  // A first reading is only a baseline, so attaching to a busy server makes no spike.
+  const { rises, reset } = previous ? diffDigests(previous.digests, reading) : NOTHING_MOVED;
   const node = await readNodeTotals(session, server, instruments);
 
   let histograms: { baseline: HistogramBaseline | null; deltas: Map<string, Histogram> };
   if (previous?.histograms && server.hasHistograms) {
-    const carried = carryHistograms(previous.histograms, previous.digests, digests, rises.keys());
-    histograms = await pollHistograms(session, carried, digests.size, clockS);
+    const vanished = full ? previous.digests.places.keys().filter((key) => !digests.places.has(key)) : [];
+    const carried = carryHistograms(previous.histograms, [...rises.keys()], [...reset, ...vanished]);
+    histograms = await pollHistograms(session, carried, digests.places.size, clockS);
   } else {
     histograms = { baseline: server.hasHistograms ? await startHistograms(session, clockS) : null, deltas: new Map() };
   }
 
   const cpuTimed = instruments.cpu && previous?.cpuTimed === true;
-  const missUs = meanSelectUs(rises, digests);
-  const known = previous?.connectionId === connectionId ? previous.digests : null;
+  const missUs = meanSelectUs(rises, reading.selects);
+  const known = previous?.connectionId === connectionId ? previous.digests.places : null;
   return {
     baseline: {
       connectionId,
@@ -92,12 +104,12 @@ export async function pollBackend(
     counters: previous === null ? {} : diffNodeTotals(previous.node, node, { server, queryCache, cpuTimed, missUs }),
     gauges: gaugesOf(node, queryCache),
     restarted,
-    minIntervalMs: Math.ceil(digests.size * MIN_INTERVAL_MS_PER_DIGEST),
+    minIntervalMs: Math.ceil(digests.places.size * MIN_INTERVAL_MS_PER_DIGEST),
   };
 }
 
 export function isDigestTableFull({ digests }: Baseline): boolean {
-  return digests.has(keyOf(null, null));
+  return digests.places.has(keyOf(null, null));
 }
 
 /**
@@ -107,7 +119,7 @@ export function isDigestTableFull({ digests }: Baseline): boolean {
 function afterRestart(stored: Baseline, server: Server): Baseline | null {
   if (server.startedAtS < Math.floor(stored.clockS)) return null;
   const histograms = stored.histograms && { ...stored.histograms, totals: new Map(), moved: new Set<string>() };
-  return { ...stored, cpuTimed: false, digests: new Map(), node: new Map(), histograms };
+  return { ...stored, cpuTimed: false, digests: NO_DIGESTS, node: new Map(), histograms };
 }
 
 async function readChanges(
@@ -115,7 +127,8 @@ async function readChanges(
   previous: Baseline | null,
   clockS: number,
 ): Promise<{ reading: DigestReading; full: boolean }> {
-  if (!server.performanceSchema) return { reading: { totals: new Map(), texts: new Map() }, full: true };
+  if (!server.performanceSchema)
+    return { reading: { totals: new Map(), texts: new Map(), selects: new Set() }, full: true };
   const continues =
     previous?.connectionId === connectionId &&
     clockS >= previous.clockS &&
@@ -123,37 +136,17 @@ async function readChanges(
   if (continues) {
     const reading = await readDigests(session, server, Math.floor(previous.clockS) - OVERLAP_S);
     const isExplained = (key: string): boolean =>
-      previous.digests.has(key) || reading.texts.has(key) || variantOf(key).digest === OTHER_DIGEST;
+      previous.digests.places.has(key) || reading.texts.has(key) || variantOf(key).digest === OTHER_DIGEST;
     if (reading.totals.keys().every(isExplained)) return { reading, full: false };
   }
   return { reading: await readDigests(session, server, 0), full: true };
 }
 
-function isNewRow(previous: DigestTotals, current: DigestTotals): boolean {
-  return previous.firstSeen !== current.firstSeen;
-}
-
-/** Truncating the digests clears their histograms too, so those of reset or vanished rows start from zero again. */
-function carryHistograms(
-  histograms: HistogramBaseline,
-  before: Baseline["digests"],
-  now: Baseline["digests"],
-  moved: Iterable<string>,
-): HistogramBaseline {
-  const totals = new Map(histograms.totals);
-  for (const [key, previous] of before) {
-    const current = now.get(key);
-    if (current === previous) continue;
-    if (!current || isNewRow(previous, current) || wasReset(DIGEST_FIELDS, previous, current)) totals.delete(key);
-  }
-  return { ...histograms, totals, moved: new Set([...histograms.moved, ...moved]) };
-}
-
-function meanSelectUs(rises: ReadonlyMap<string, Rises>, digests: Baseline["digests"]): number | null {
+function meanSelectUs(rises: ReadonlyMap<string, Rises>, selects: ReadonlySet<string>): number | null {
   let executions = 0;
   let timePs = 0;
   for (const [key, rise] of rises) {
-    if (!digests.get(key)?.isSelect) continue;
+    if (!selects.has(key)) continue;
     executions += rise.executions;
     timePs += rise.timePs;
   }
@@ -161,9 +154,10 @@ function meanSelectUs(rises: ReadonlyMap<string, Rises>, digests: Baseline["dige
 }
 
 function toDelta(key: string, rises: Rises, cpuTimed: boolean, histogram: Histogram | null = null): BackendDelta {
-  const { timePs, cpuPs, ...counts } = rises;
-  const cpuUs = cpuTimed ? cpuPs / PS_PER_US : null;
-  return { ...variantOf(key), ...counts, timeUs: timePs / PS_PER_US, cpuUs, histogram };
+  const { digest, schema, account } = variantOf(key);
+  const { executions, timePs, cpuPs, rowsSent, rowsExamined, errors } = rises;
+  const [timeUs, cpuUs] = [timePs / PS_PER_US, cpuTimed ? cpuPs / PS_PER_US : null];
+  return { digest, schema, account, executions, timeUs, cpuUs, rowsSent, rowsExamined, errors, histogram };
 }
 
 function toText(key: string, text: string, { totals }: DigestReading, server: Server): VariantText {

@@ -1,5 +1,6 @@
 import { wasReset } from "@cachedeck/core/counters/diff";
-import { type DigestRead, digestOf, ROW_FIELDS, type RowTotals, TABLE_FIELDS, type TableTotals } from "./digests.ts";
+import { rowIn, rowsIn, tableOf, withRows } from "@cachedeck/core/counters/table";
+import { type DigestRead, digestOf, ROW_FIELDS, type RowTable, TABLE_FIELDS, type TableTotals } from "./digests.ts";
 import type { Globals } from "./globals.ts";
 import type { Prepared } from "./prepared.ts";
 
@@ -8,7 +9,7 @@ export const MAX_ROWS = 20_000;
 
 /** The rows that are followed, as last read. */
 export interface Tracked {
-  rows: ReadonlyMap<string, RowTotals>;
+  rows: RowTable;
   /** The proxy holds rows that `rows` lacks, so an unknown row need not be a new one. */
   folded: boolean;
   /** Digests that have all their rows in `rows`, folded or not. */
@@ -29,7 +30,7 @@ export interface Baseline extends Tracked {
   hiddenHits: bigint;
 }
 
-export const NOTHING_TRACKED: Tracked = { rows: new Map(), folded: false, kept: new Set() };
+export const NOTHING_TRACKED: Tracked = { rows: tableOf(ROW_FIELDS), folded: false, kept: new Set() };
 
 /**
  * Whether someone emptied the digest table since `previous`. Only a table whose every row is that young qualifies,
@@ -43,7 +44,7 @@ export function wasEmptied(previous: Baseline, { rows, table }: DigestRead, sinc
   if (table.rowCount < previous.table.rowCount || wasReset(TABLE_FIELDS, previous.table, table)) return true;
   let explained = 0n;
   for (const [key, row] of rows) {
-    const before = previous.rows.get(key);
+    const before = rowIn(previous.rows, key);
     if (before && wasReset(ROW_FIELDS, before, row)) return true;
     if (before || !previous.folded) explained += row.calls - (before?.calls ?? 0n);
   }
@@ -53,13 +54,14 @@ export function wasEmptied(previous: Baseline, { rows, table }: DigestRead, sinc
 /** The rows to follow from now on: the kept ones, then the most called. A tie goes to the row already followed. */
 export function track(previous: Tracked, read: DigestRead, keep: ReadonlySet<string>): Tracked {
   // After a cut read, a row that was left out may have moved, and its calls are already in the tail's sum.
-  const rows = read.cut ? read.rows : new Map([...previous.rows, ...read.rows]);
-  if (rows.size <= MAX_ROWS) return { rows, folded: rows.size < read.table.rowCount, kept: keep };
-  const ranked = [...rows].map(([key, row]) => ({
+  const rows = withRows((read.cut ? NOTHING_TRACKED : previous).rows, read.rows);
+  const { size } = rows.places;
+  if (size <= MAX_ROWS) return { rows, folded: size < read.table.rowCount, kept: keep };
+  const ranked = [...rowsIn(rows)].map(([key, row]) => ({
     key,
     row,
     rank: keep.has(digestOf(key)) ? Number.MAX_VALUE : Number(row.calls),
   }));
   const top = ranked.sort((a, b) => b.rank - a.rank).slice(0, MAX_ROWS);
-  return { rows: new Map(top.map(({ key, row }) => [key, row])), folded: true, kept: keep };
+  return { rows: tableOf(ROW_FIELDS, new Map(top.map(({ key, row }) => [key, row]))), folded: true, kept: keep };
 }

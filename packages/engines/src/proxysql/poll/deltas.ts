@@ -1,4 +1,5 @@
 import { diffTotals } from "@cachedeck/core/counters/diff";
+import { rowIn } from "@cachedeck/core/counters/table";
 import { OTHER_DIGEST, type ProxyDelta, type VariantKey } from "@cachedeck/core/fleet/poll";
 import type { Tracked } from "./baseline.ts";
 import {
@@ -31,9 +32,9 @@ export function computeDeltas({ before, tableBefore, read, after }: Period, doub
   const deltas = new Map<string, ProxyDelta>();
   const tail = diffTotals(TABLE_FIELDS, tableBefore, read.table);
   for (const [key, row] of read.rows) {
-    const previous = before.rows.get(key);
+    const previous = rowIn(before.rows, key);
     const ageUnknown = !previous && before.folded && !before.kept.has(digestOf(key));
-    if (ageUnknown || !after.rows.has(key)) continue;
+    if (ageUnknown || !after.rows.places.has(key)) continue;
     const { calls, timeUs } = diffTotals(ROW_FIELDS, previous, row);
     if (calls === 0) continue;
     const { variant, variantId, hostgroup } = parseRowKey(key);
@@ -69,9 +70,11 @@ function doubtMisses(deltas: ProxyDelta[], hiddenHits: number, keep: ReadonlySet
   for (const delta of explained ? cached : deltas) delta.doubtful = Math.min(delta.misses, delta.doubtful + hiddenHits);
 }
 
-function emptyDelta(variant: VariantKey, route: string | null): ProxyDelta {
+function emptyDelta({ digest, schema, account }: VariantKey, route: string | null): ProxyDelta {
   return {
-    ...variant,
+    digest,
+    schema,
+    account,
     route,
     hits: 0,
     misses: 0,

@@ -1,10 +1,13 @@
 import type { Totals } from "@cachedeck/core/counters/diff";
+import type { CounterTable } from "@cachedeck/core/counters/table";
 import type { VariantKey } from "@cachedeck/core/fleet/poll";
 import type { Cell, Session } from "../../wire/session.ts";
 import { type Globals, overlapStartSql, parseGlobals, selectGlobals } from "./globals.ts";
 
 export const ROW_FIELDS = ["calls", "timeUs"] as const;
 export type RowTotals = Totals<(typeof ROW_FIELDS)[number]>;
+
+export type RowTable = CounterTable<(typeof ROW_FIELDS)[number]>;
 
 export const TABLE_FIELDS = ["calls", "hits", "timeUs"] as const;
 
@@ -40,7 +43,6 @@ export interface DigestFilter {
 
 export const HIT_HOSTGROUP = "-1";
 const TABLE = "stats_mysql_query_digest";
-const SEPARATOR = "\0";
 
 /** Statements that show how an account behaves, and so bear on the safety of its caches even from the tail. */
 const OPENS_TRANSACTION = "upper(substr(digest_text,1,3)) IN ('BEG','STA','SET','XA ')";
@@ -49,7 +51,8 @@ export const MAX_CONDUCT_ROWS = 5000;
 
 /**
  * One statement: for each that names a statistics table, the proxy rebuilds it and then vacuums them all.
- * Rows with no digest hold a name and a value. Those with no hostgroup are `conduct` rows.
+ * Each row is a key, two numbers and a text. Every cell costs the proxy, which is why the key is only one.
+ * A key that is no list names a value. Rows with no time are `conduct` rows.
  */
 function selectDigests({ since, keep, needText, limit }: DigestFilter): string {
   const kept = `digest IN (${list(keep)})`;
@@ -59,16 +62,20 @@ function selectDigests({ since, keep, needText, limit }: DigestFilter): string {
   // Only a table past the limit is sorted. A LIMIT of 0 skips its branch.
   const overflows = `(SELECT count(*) FROM ${TABLE})>${limit}`;
   const text = `CASE WHEN ${isNew} OR ${wanted} THEN digest_text END`;
-  const rows = `SELECT digest,schemaname,username,hostgroup,client_address,count_star,sum_time,${text} FROM ${TABLE} WHERE (${moved})`;
+  const rows = `SELECT ${keySql("hostgroup,client_address")},count_star,sum_time,${text} FROM ${TABLE} WHERE (${moved})`;
   return [
-    `SELECT NULL,'table',count(*),min(first_seen),sum(count_star*(hostgroup=-1)),sum(count_star),sum(sum_time),NULL FROM ${TABLE}`,
-    selectGlobals(5),
+    `SELECT 'table',sum(count_star),sum(sum_time),json_array(count(*),min(first_seen),''||sum(count_star*(hostgroup=-1))) FROM ${TABLE}`,
+    selectGlobals(2),
     `SELECT * FROM (${rows} LIMIT (NOT ${overflows})*${limit})`,
     `SELECT * FROM (${rows} ORDER BY ${kept} DESC,count_star DESC LIMIT (${overflows})*${limit + 1})`,
-    `SELECT * FROM (SELECT digest,schemaname,username,NULL,NULL,count_star,NULL,digest_text FROM ${TABLE}
+    `SELECT * FROM (SELECT ${keySql("NULL,NULL")},count_star,NULL,digest_text FROM ${TABLE}
      WHERE ${isNew} AND (${OPENS_TRANSACTION} OR ${WRITES})
      ORDER BY ${OPENS_TRANSACTION} DESC,count_star DESC LIMIT (${overflows})*${MAX_CONDUCT_ROWS})`,
   ].join(" UNION ALL ");
+}
+
+function keySql(route: string): string {
+  return `json_array(digest,schemaname,username,${route})`;
 }
 
 /** The caller checks the filter's digests. */
@@ -80,33 +87,35 @@ export async function readDigests(session: Session, filter: DigestFilter): Promi
     named = [],
     fetched = [],
     conduct = [],
-  } = Object.groupBy(answer, ([digest, , , hostgroup]) => {
-    if (digest === null) return "named";
-    return hostgroup === null ? "conduct" : "fetched";
+  } = Object.groupBy(answer, ([key, , timeUs]) => {
+    if (!key?.startsWith("[")) return "named";
+    return timeUs === null ? "conduct" : "fetched";
   });
-  const [, , rowCount, oldestS, hits, calls, timeUs] = named.find(([, name]) => name === "table") ?? [];
+  const [, calls, timeUs, rest] = named.find(([name]) => name === "table") ?? [];
+  const [rowCount, oldestS, hits] = JSON.parse(rest ?? "") as [number, number | null, Cell];
   const cut = fetched.splice(filter.limit).length > 0;
   const texts = new Map<string, string>();
-  for (const row of [...fetched, ...conduct]) if (row[0] && typeof row[7] === "string") texts.set(row[0], row[7]);
+  for (const [key, , , text] of [...fetched, ...conduct])
+    if (key && typeof text === "string") texts.set(digestOf(key), text);
   return {
     rows: toRows(fetched),
     conduct: toRows(conduct),
     texts,
     cut,
     table: {
-      rowCount: Number(rowCount),
-      oldestS: oldestS ? Number(oldestS) : null,
+      rowCount,
+      oldestS,
       calls: BigInt(calls ?? 0),
       hits: BigInt(hits ?? 0),
       timeUs: BigInt(timeUs ?? 0),
     },
-    globals: parseGlobals(Object.fromEntries(named.map(([, name, value]) => [name, value])), elapsedMs),
+    globals: parseGlobals(Object.fromEntries(named), elapsedMs),
   };
 }
 
 function toRows(rows: Cell[][]): Map<string, RowTotals> {
   return new Map(
-    rows.map((row) => [row.slice(0, 5).join(SEPARATOR), { calls: BigInt(row[5] ?? 0), timeUs: BigInt(row[6] ?? 0) }]),
+    rows.map(([key, calls, timeUs]) => [key ?? "", { calls: BigInt(calls ?? 0), timeUs: BigInt(timeUs ?? 0) }]),
   );
 }
 
@@ -114,12 +123,16 @@ function list(digests: string[]): string {
   return digests.map((digest) => `'${digest}'`).join();
 }
 
-/** A row's key is its digest, schema, account, hostgroup and client address. */
+/** A row's key is a JSON list of its digest, schema, account, hostgroup and client address. */
 export function parseRowKey(key: string): { variant: VariantKey; variantId: string; hostgroup: string } {
-  const [digest = "", schema = "", account = "", hostgroup = ""] = key.split(SEPARATOR);
-  return { variant: { digest, schema, account }, variantId: [digest, schema, account].join(SEPARATOR), hostgroup };
+  const [digest, schema, account, hostgroup] = JSON.parse(key) as [string, string, string, number | null];
+  return {
+    variant: { digest, schema, account },
+    variantId: `${digest}\0${schema}\0${account}`,
+    hostgroup: String(hostgroup),
+  };
 }
 
 export function digestOf(key: string): string {
-  return key.slice(0, key.indexOf(SEPARATOR));
+  return key.slice(2, key.indexOf('"', 2));
 }

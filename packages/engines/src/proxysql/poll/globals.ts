@@ -41,11 +41,11 @@ export interface Globals {
   preparedStamp: string;
 }
 
-/** Selects name and value, after a first column of NULL and before `padding` more. */
+/** Selects name and value, before `padding` columns of NULL. */
 export function selectGlobals(padding: number): string {
   const rest = ",NULL".repeat(padding);
-  return `SELECT NULL,Variable_Name,Variable_Value${rest} FROM stats_mysql_global WHERE Variable_Name IN ('${NAMES.join("','")}')
-    UNION ALL SELECT NULL,'clock',${CLOCK_SQL}${rest}`;
+  return `SELECT Variable_Name,Variable_Value${rest} FROM stats_mysql_global WHERE Variable_Name IN ('${NAMES.join("','")}')
+    UNION ALL SELECT 'clock',${CLOCK_SQL}${rest}`;
 }
 
 export function parseGlobals(values: Record<string, Cell | undefined>, elapsedMs: number): Globals {

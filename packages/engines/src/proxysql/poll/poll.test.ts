@@ -73,7 +73,7 @@ test("with 200,000 digests the tail folds with right totals, kept digests never 
   expect(calls(deltas.filter((delta) => delta.digest === kept))).toBe(2);
   expect(deltas.at(-1)?.digest).toBe(OTHER_DIGEST);
   expect(texts).toEqual([]);
-  expect(tables.baseline?.rows.size).toBeLessThanOrEqual(MAX_ROWS);
+  expect(tables.baseline?.rows.places.size).toBeLessThanOrEqual(MAX_ROWS);
 
   // A query that grows hot leaves the tail, and none of its earlier calls is counted again.
   tables.call(100_000, 100_000, 500);

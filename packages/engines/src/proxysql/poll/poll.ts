@@ -1,3 +1,4 @@
+import { withRows } from "@cachedeck/core/counters/table";
 import type { Poll, ProxyDelta } from "@cachedeck/core/fleet/poll";
 import type { Session } from "../../wire/session.ts";
 import { isDigest } from "../quote.ts";
@@ -54,7 +55,7 @@ export async function pollProxy(
   const conduct = unreportedConduct(read, after, conductBefore);
   const { texts, ...described } = describeVariants({
     reported: sameReader ? before.rows : NOTHING_TRACKED.rows,
-    tracked: conduct.size > 0 ? new Map([...after.rows, ...conduct]) : after.rows,
+    tracked: conduct.size > 0 ? withRows(after.rows, conduct) : after.rows,
     texts: read.texts,
     awaited: new Set(running?.needText),
     prepared,

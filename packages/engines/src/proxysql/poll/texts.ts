@@ -1,3 +1,4 @@
+import { rowIn } from "@cachedeck/core/counters/table";
 import type { VariantKey, VariantText } from "@cachedeck/core/fleet/poll";
 import { scrubText } from "@cachedeck/core/sql/scrub";
 import { DEFAULT_MAX_DIGEST_BYTES } from "../variables.ts";
@@ -27,17 +28,17 @@ export interface Texts {
 export function describeVariants({ reported, tracked, texts, awaited, prepared, maxDigestBytes }: Sources): Texts {
   const variants = new Map<string, { variant: VariantKey; text: string; calls: bigint; known: boolean }>();
   const needText = new Set<string>();
-  for (const [key, { calls }] of tracked) {
+  for (const key of tracked.places.keys()) {
     const digest = digestOf(key);
     const text = texts.get(digest);
     if (text === undefined) {
-      if (!reported.has(key)) needText.add(digest);
+      if (!reported.places.has(key)) needText.add(digest);
       continue;
     }
     const { variant, variantId } = parseRowKey(key);
     const entry = variants.get(variantId) ?? { variant, text, calls: 0n, known: false };
-    entry.calls += calls;
-    entry.known ||= reported.has(key) && !awaited.has(digest);
+    entry.calls += rowIn(tracked, key)?.calls ?? 0n;
+    entry.known ||= reported.places.has(key) && !awaited.has(digest);
     variants.set(variantId, entry);
   }
 
@@ -64,9 +65,13 @@ export function describeVariants({ reported, tracked, texts, awaited, prepared, 
 }
 
 /** The tail's transaction, SET and write statements that the caller has not seen, up to a limit in all. */
-export function unreportedConduct(read: DigestRead, tracked: Tracked, reported: ReadonlySet<string>): Tracked["rows"] {
+export function unreportedConduct(
+  read: DigestRead,
+  tracked: Tracked,
+  reported: ReadonlySet<string>,
+): DigestRead["conduct"] {
   if (read.conduct.size === 0) return read.conduct;
-  const followed = new Set(tracked.rows.keys().map((key) => parseRowKey(key).variantId));
+  const followed = new Set(tracked.rows.places.keys().map((key) => parseRowKey(key).variantId));
   const fresh = [...read.conduct].filter(([key]) => !reported.has(key) && !followed.has(parseRowKey(key).variantId));
   return new Map(fresh.slice(0, MAX_CONDUCT_ROWS - reported.size));
 }

@@ -1,0 +1,30 @@
+import { tableOf } from "@cachedeck/core/counters/table";
+import { expect, test } from "vitest";
+import { DIGEST_FIELDS, diffDigests } from "./digests.ts";
+
+const row = (executions: bigint, firstSeen = 1n) => ({
+  executions,
+  timePs: 0n,
+  cpuPs: 0n,
+  rowsSent: 0n,
+  rowsExamined: 0n,
+  errors: 0n,
+  firstSeen,
+});
+
+test("idle rows are left out, and new, fallen and re-created rows count from zero", () => {
+  const before = { idle: row(7n), busy: row(7n), fallen: row(7n), recreated: row(7n) };
+  const now = { idle: row(7n), busy: row(9n), fallen: row(4n), recreated: row(9n, 2n), new: row(3n) };
+  const { rises, reset } = diffDigests(tableOf(DIGEST_FIELDS, new Map(Object.entries(before))), {
+    totals: new Map(Object.entries(now)),
+    texts: new Map(),
+    selects: new Set(),
+  });
+  expect(Object.fromEntries(rises.entries().map(([key, { executions }]) => [key, executions]))).toEqual({
+    busy: 2,
+    fallen: 4,
+    recreated: 9,
+    new: 3,
+  });
+  expect([...reset]).toEqual(["fallen", "recreated"]);
+});
