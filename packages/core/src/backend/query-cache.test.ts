@@ -21,6 +21,24 @@ test.each([
   expect(judgeQueryCache(counters, ON).verdict).toBe(verdict);
 });
 
+test.each([
+  ["a contended lock in front of lookups", 44, 1, 0, "marginal"],
+  ["a free lock in front of lookups", 0.1, 1, 0, "helping"],
+  ["a contended lock in front of range reads", 44, 300, 0, "helping"],
+  ["a contended lock in front of lookups on disk", 44, 1, 1, "helping"],
+])("on a crowded server, where every miss looks dear: %s", (_, waitUs, rows, pages, verdict) => {
+  const misses = 14_000;
+  const counters = {
+    cacheLookups: SELECTS,
+    hits: SELECTS - misses,
+    selectTimeUs: misses * 600,
+    selectRowsExamined: misses * rows,
+    pagesRead: misses * pages,
+    cacheLockWaitUs: SELECTS * waitUs,
+  };
+  expect(judgeQueryCache(counters, ON).verdict).toBe(verdict);
+});
+
 test("gives its evidence, and says when the lock is not measured", () => {
   const { message, evidence } = judgeQueryCache({ cacheLookups: SELECTS, hits: 5000, cacheEvictions: 90_000 }, ON);
   expect(message).toContain("a larger cache");

@@ -66,7 +66,7 @@ describe("packed records", () => {
       ]
     `);
     expect([...NODE_COUNTERS, ...NODE_GAUGES].join(" ")).toMatchInlineSnapshot(
-      `"queries hits cacheLookups cacheStores cacheEvictions bypasses selects cpuUs pagesRead preparedExecutions preparedTimeUs cacheInvalidations cacheLockWaitUs selectTimeUs connections cacheBytes cacheLimitBytes cacheEntries cpuCores replicaLagS replicationLagBytes bufferPoolBytes bufferPoolUsedBytes"`,
+      `"queries hits cacheLookups cacheStores cacheEvictions bypasses selects cpuUs pagesRead preparedExecutions preparedTimeUs cacheInvalidations cacheLockWaitUs selectTimeUs selectRowsExamined connections cacheBytes cacheLimitBytes cacheEntries cpuCores replicaLagS replicationLagBytes bufferPoolBytes bufferPoolUsedBytes"`,
     );
   });
 });

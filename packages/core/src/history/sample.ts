@@ -53,6 +53,7 @@ export const NODE_COUNTERS = [
   "cacheInvalidations",
   "cacheLockWaitUs",
   "selectTimeUs",
+  "selectRowsExamined",
 ] as const;
 
 export const NODE_GAUGES = [

@@ -60,6 +60,7 @@ test("hits are counted once among the selects, and a cache that hits is helping"
   expect(counters.cacheLookups).toBeLessThan(1220);
   expect(counters.cacheLockWaitUs).toBeGreaterThan(0);
   expect(counters.selectTimeUs).toBeGreaterThan(0);
+  expect(counters.selectRowsExamined).toBeGreaterThanOrEqual(200);
   expect(gauges).toMatchObject({ cacheEntries: 1, cacheLimitBytes: 8 * 2 ** 20 });
   const { cacheLockWaitUs: _, ...untimed } = counters;
   expect(judgeQueryCache(untimed, gauges).verdict).toBe("helping");

@@ -26,6 +26,7 @@ const STATUS_NAMES = [
   "Qcache_queries_in_cache",
   "Qcache_free_memory",
 ];
+const SELECT_EVENT = "statement/sql/select";
 const EXECUTE_EVENT = "statement/com/Execute";
 
 export async function readNodeTotals(session: Session, server: Server, instruments: Instruments): Promise<NodeTotals> {
@@ -37,10 +38,11 @@ export async function readNodeTotals(session: Session, server: Server, instrumen
 
   // The statements inside a stored program are left out, since its CALL includes them.
   const events = await session.queryArrays(`
-    SELECT EVENT_NAME, SUM_TIMER_WAIT, ${server.hasCpuTime ? "SUM_CPU_TIME" : "0"}
+    SELECT EVENT_NAME, SUM_TIMER_WAIT, SUM_ROWS_EXAMINED, ${server.hasCpuTime ? "SUM_CPU_TIME" : "0"}
     FROM events_statements_summary_global_by_event_name
     WHERE COUNT_STAR > 0 AND EVENT_NAME NOT LIKE 'statement/sp/%'`);
-  for (const [name, time, cpu] of events) {
+  for (const [name, time, examined, cpu] of events) {
+    if (name === SELECT_EVENT || name === EXECUTE_EVENT) totals.set(`examined ${name}`, toBigInt(examined));
     totals.set(`time ${name}`, toBigInt(time));
     if (instruments.cpu) totals.set(`cpu ${name}`, toBigInt(cpu));
   }
@@ -86,6 +88,9 @@ export function diffNodeTotals(previous: NodeTotals, current: NodeTotals, contex
   const cacheInvalidations = Math.max(0, cacheStores - cacheEvictions - growth);
   const lockWait = `time ${LOCK_WAIT_STAGE}`;
   if (previous.has(lockWait) && current.has(lockWait)) counters.cacheLockWaitUs = rise(lockWait) / PS_PER_US;
+  if (context.server.performanceSchema) {
+    counters.selectRowsExamined = rise(`examined ${SELECT_EVENT}`) + rise(`examined ${EXECUTE_EVENT}`);
+  }
   if (context.missUs !== null) counters.selectTimeUs = context.missUs * Math.max(0, selects - hits);
   return { ...counters, hits, cacheLookups: selects, cacheStores, cacheEvictions, cacheInvalidations };
 }
