@@ -2,6 +2,7 @@ import type { EngineName } from "@cachedeck/core/fleet/node";
 import { OTHER_DIGEST, type VariantKey, type VariantText } from "@cachedeck/core/fleet/poll";
 import { displayText, fingerprint } from "@cachedeck/core/sql/fingerprint";
 import { QueryMatcher } from "@cachedeck/core/sql/matcher";
+import { restoreSigns } from "@cachedeck/core/sql/signs";
 import type { Entities } from "@cachedeck/db/store";
 
 /** Past this many queries in a cluster, new ones are counted under "other" until idle ones make room. */
@@ -26,6 +27,8 @@ interface BackendVariant {
   queryId?: number;
   /** How many proxy variants were known when `queryId` was worked out. One more may change the match. */
   matchedAgainst?: number;
+  /** Its + and - signs have been offered to the proxied query. */
+  signsRead?: true;
 }
 
 const keyOf = (first: string | null, second: string | null): string => `${first ?? ""}\0${second ?? ""}`;
@@ -153,6 +156,10 @@ export class Catalog {
       if (!variant || variant.matchedAgainst === this.#variants.size) continue;
       variant.matchedAgainst = this.#variants.size;
       const match = this.#matcher.match(schema, variant.text, variant.truncated);
+      if (typeof match === "number" && !variant.signsRead && /[+-]/.test(variant.text)) {
+        await this.#editText(match, (text) => restoreSigns(text, variant.text));
+        variant.signsRead = true;
+      }
       if (match !== null) variant.queryId = match === "ambiguous" ? this.#otherId : match;
       else if (variant.queryId === undefined) unmatched.set(variant, nameOf(digest, variant));
     }
@@ -170,8 +177,15 @@ export class Catalog {
     for (const { schema, fingerprint, text } of names) {
       const id = this.#queryIds.get(keyOf(schema, fingerprint));
       if (id === undefined || this.#variantsByQuery.has(id)) continue;
-      await this.#entities.query.update({ where: { id }, data: { text }, select: { id: true } });
+      await this.#editText(id, (backendText) => restoreSigns(text, backendText));
     }
+  }
+
+  async #editText(id: number, edit: (text: string) => string): Promise<void> {
+    const stored = await this.#entities.query.findUniqueOrThrow({ where: { id }, select: { text: true } });
+    const text = edit(stored.text);
+    if (text !== stored.text)
+      await this.#entities.query.update({ where: { id }, data: { text }, select: { id: true } });
   }
 
   #remember(variant: KnownVariant): void {

@@ -103,12 +103,23 @@ test("a result that changes is reported as different", async () => {
   expect(result?.match).toBe("different");
 });
 
-test("the signs that ProxySQL drops can be put back, and nothing else changed", async () => {
+test("a trial runs the statement with the signs that ProxySQL drops", async () => {
+  await runSql(proxy.clientUrl, "SELECT -id, id - length FROM (SELECT id, 2 AS length FROM notes WHERE id = 3) signs");
+  const id = await deck.queryId("shop", "signs");
+  await expect.poll(async () => (await deck.api.queries.get({ id })).text).toContain("- length");
+  expect((await deck.api.queries.get({ id })).variants[0].text).not.toContain("-");
+  expect(await tried({ id, values: ["2", "3"] })).toMatchObject({
+    statement: "SELECT - id, id - length FROM (SELECT id, 2 AS length FROM notes WHERE id = 3) signs",
+    result: { match: "same" },
+  });
+});
+
+test("the signs can be corrected by hand, and nothing else changed", async () => {
   await runSql(proxy.clientUrl, "SELECT id - 1 AS previous FROM notes WHERE id = 3");
   const input = { id: await deck.queryId("shop", "previous"), values: ["1", "3"] };
-  const text = "SELECT id - ? AS previous FROM notes WHERE id = ?";
+  const text = "SELECT id + ? AS previous FROM notes WHERE id = ?";
   expect(await tried({ ...input, text })).toMatchObject({
-    statement: "SELECT id - 1 AS previous FROM notes WHERE id = 3",
+    statement: "SELECT id + 1 AS previous FROM notes WHERE id = 3",
     result: { match: "same" },
   });
   await expect(tried({ ...input, text: `${text} OR body IS NULL` })).rejects.toThrow("another query");

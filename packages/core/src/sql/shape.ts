@@ -14,8 +14,9 @@ export interface Part {
 /**
  * What is left of a statement once everything that some engine forgets or rewrites is taken out: values, plus and
  * minus, list lengths, comments, quoting, optional words, synonyms, and letter case except in table names.
+ * `visit` is told each token, and how many parts come before it.
  */
-export function shapeOf(text: string): Part[] {
+export function shapeOf(text: string, visit?: (token: Token, place: number) => void): Part[] {
   const code = readCode(text);
   const tables = new Set<Token | null>(findTables(code).flatMap(({ schema, name }) => [schema, name]));
   const parts: Part[] = [];
@@ -23,6 +24,7 @@ export function shapeOf(text: string): Part[] {
     const token = code[index] as Token;
     const previous = code[index - 1];
     const next = code[index + 1];
+    visit?.(token, parts.length);
     if (token.kind === "placeholder") addValue(parts, token.text);
     else if (token.kind === "variable") addVariable(parts, token, next);
     else if (tables.has(token)) parts.push(tablePart(token));

@@ -58,6 +58,7 @@ function normalise(sql: string, { groupingLimit, lowercase, noDigits, replaceNul
     .replace(/ ?, ?/g, ",")
     .replace(/(?<=[(,*/%+-]) (?=\?)|(?<=\?) (?=[)*/%+-])/g, "")
     .replace(/(?<=[^)?] |[(,=<>*/%+-])[+-]\?/g, "?")
+    .replace(/(?<=[\w$] )[+-]/g, "")
     .replace(longList, "$1...)")
     .replace(manyRows, "$1...");
 }
