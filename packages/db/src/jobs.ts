@@ -35,6 +35,7 @@ const CRASHED: Problem = {
   fix: "Its log has the cause.",
 };
 const WORKERS_PER_QUEUE = 4;
+const WORKER = { notifyPollingIntervalSeconds: 5 };
 
 export function createJobs(databaseUrl: string, signals: Signals, onError: (error: unknown) => void): Jobs {
   const boss = new PgBoss({ connectionString: databaseUrl, max: 3, useListenNotify: true, schedule: false });
@@ -92,17 +93,17 @@ export function createJobs(databaseUrl: string, signals: Signals, onError: (erro
         }
       }
       await prepare(job);
-      await boss.work<{ input: Input }>(
-        job.queue,
-        { localConcurrency: WORKERS_PER_QUEUE, notifyPollingIntervalSeconds: 5 },
-        async (batch) => {
+      for (let count = 0; count < WORKERS_PER_QUEUE; count++) {
+        const workerId: string = await boss.work<{ input: Input }>(job.queue, WORKER, async (batch) => {
           for (const { id, data } of batch) {
             // Completed here, not by returning, so that the reply is stored before the asker is woken.
             await boss.complete(job.queue, id, await reply(data.input));
             await signals.send({ topic: "job", jobId: id });
           }
-        },
-      );
+          // Left alone, it would sleep until its next poll although more jobs wait.
+          boss.notifyWorker(workerId);
+        });
+      }
       return () => boss.offWork(job.queue, { wait: false });
     },
 
