@@ -24,6 +24,7 @@ export function parseNodeUrl(text: string): NodeAddress {
   if (!url?.hostname || url.hash || `${url.pathname}${url.search}`.includes("@")) {
     throw badUrl("That is not a server address.", `Write it as ${FORM}, with / ? # in a password as %2F %3F %23.`);
   }
+  if (url.href.includes("%00")) throw badUrl("The address holds a NUL character.");
   if (url.protocol !== "mysql:") throw badUrl("The address must start with mysql://.");
   if (url.search) throw badUrl("The address takes no options after ?.", "Choose TLS with the tls setting.");
   if (!url.username) throw badUrl("The address names no account.");

@@ -78,7 +78,7 @@ const cache = section({
 
 /** A ratio as 0.8 or 80%, and a time with its unit. Throws an error worded for the person who typed it. */
 function parseThreshold(metric: RuleMetric, typed: string): number {
-  const [, amount, unit] = /^(\d*\.?\d+)\s*(%|ms|)$/i.exec(typed) ?? [];
+  const [, amount, unit] = /^(\d+(?:\.\d+)?|\.\d+)\s*(%|ms|)$/i.exec(typed) ?? [];
   if (!isRatio(metric)) return unit?.toLowerCase() === "ms" ? Number(amount) : parseDuration(typed);
   if (unit === "%") return Number(`${amount}e-2`);
   if (unit === "" && Number(amount) <= 1) return Number(amount);

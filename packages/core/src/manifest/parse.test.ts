@@ -43,7 +43,7 @@ test.each([
   ["90s", "90", /^Line 6: ttl: "90" needs a unit/],
   ["ttl:", "tll:", /^Line 6: tll: There is no such setting here/],
   ["ttl: 90s", "ttl: 90s\n        TTL: 5s", /^Line 7: TTL: ttl is given twice/],
-  ["ttl: 90s", "ttl: 90s\n        ttl: 5s", /^Line 7: Map keys must be unique/],
+  ["ttl: 90s", "ttl: 90s\n        ttl: 5s", /^Line 7: This key is given twice/],
   ["proxysql", "redis", /^Line 7: engine: Write one of/],
   ["sql: SELECT a FROM t WHERE id = ?", "schema: shop", /^Line 5: sql: This is required/],
   ["0.57", "57", /^Line 12: threshold: "57" is not a ratio/],
@@ -55,6 +55,14 @@ test.each([
   [FILE, "a,b\n1,2\n", /^Line 1: Expected settings/],
 ])("%j written as %j gets its line and cause", (from, to, message) => {
   expect(() => read(FILE.replace(from, to))).toThrow(message);
+});
+
+test.each([
+  ["This is nested too deeply", "[".repeat(10_000)],
+  ["more than 100 settings", Array.from({ length: 101 }, (_, index) => `key${index}: a\n`).join("")],
+  ["at most 1000 aliases", `- &a x\n${"- *a\n".repeat(1001)}`],
+])("a file past a limit is refused: %s", (message, text) => {
+  expect(() => read(text)).toThrow(message);
 });
 
 test("any SQL survives being written and read", () => {

@@ -1,8 +1,11 @@
-import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, type YAMLError } from "yaml";
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit, type YAMLError } from "yaml";
 import { ProblemError } from "../fleet/node.ts";
 import { type Manifest, manifest, plainKey } from "./format.ts";
 
 const MISTAKES_SHOWN = 20;
+/** The YAML library's time grows with the square of each of these. */
+const MAX_KEYS = 100;
+const MAX_ALIASES = 1000;
 
 /** Where something is in the file, as keys and list positions. */
 export type Place = readonly PropertyKey[];
@@ -27,16 +30,48 @@ export function refuseManifest(mistakes: readonly Mistake[]): ProblemError {
 
 function wordSyntaxError({ code, message }: YAMLError): string {
   if (code === "MULTIPLE_DOCS") return "A second document starts here. Put everything in one.";
+  if (code === "RESOURCE_EXHAUSTION") return "This is nested too deeply.";
   if (code === "MULTILINE_IMPLICIT_KEY") return `Expected "key: value", with an ordinary space after the colon.`;
   const quoting = ["BLOCK_AS_IMPLICIT_KEY", "BAD_SCALAR_START"].includes(code);
   return `${message}.${quoting ? " Check the indentation, and put quotes around SQL that has a colon." : ""}`;
+}
+
+/** The offset and cause of the first repeated key, or of the first key or alias too many. */
+function findExcess(document: Document): { offset: number; message: string } | null {
+  let excess: ReturnType<typeof findExcess> = null;
+  let aliases = 0;
+  function stopAt(node: unknown, message: string): symbol {
+    excess = { offset: offsetOf(node), message };
+    return visit.BREAK;
+  }
+  visit(document, {
+    Alias: (_, alias) =>
+      ++aliases > MAX_ALIASES ? stopAt(alias, `A file may have at most ${MAX_ALIASES} aliases.`) : undefined,
+    Map(_, { items }): symbol | undefined {
+      if (items.length > MAX_KEYS) return stopAt(items[MAX_KEYS]?.key, `This is more than ${MAX_KEYS} settings.`);
+      const keys = items.map(({ key }) => (isScalar(key) ? key.value : key));
+      const repeated = items.find((_, index) => keys.indexOf(keys[index]) < index);
+      return repeated && stopAt(repeated.key, "This key is given twice.");
+    },
+  });
+  return excess;
+}
+
+function offsetOf(node: unknown): number {
+  return (isNode(node) && node.range?.[0]) || 0;
 }
 
 /** Throws a `ProblemError` with the line and cause of each mistake. */
 export function parseManifest(source: string): ParsedManifest {
   const text = source.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { schema: "failsafe", lineCounter, prettyErrors: false, logLevel: "error" });
+  const document = parseDocument(text, {
+    schema: "failsafe",
+    lineCounter,
+    prettyErrors: false,
+    uniqueKeys: false,
+    logLevel: "error",
+  });
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line || 1;
 
   const undecodable = text.search(/[\0\uFFFD]/);
@@ -48,6 +83,9 @@ export function parseManifest(source: string): ParsedManifest {
   if (error) throw refuseManifest([{ line: lineAt(error.pos[0]), message: wordSyntaxError(error) }]);
   if (document.contents === null) throw refuseManifest([{ line: 1, message: "The file is empty." }]);
 
+  const excess = findExcess(document);
+  if (excess) throw refuseManifest([{ line: lineAt(excess.offset), message: excess.message }]);
+
   function lineOf(place: Place): number {
     let node: unknown = document.contents;
     let marker = node;
@@ -58,7 +96,7 @@ export function parseManifest(source: string): ParsedManifest {
       node = isSeq(node) ? node.items[Number(step)] : pair?.value;
       marker = pair?.key ?? node ?? marker;
     }
-    return lineAt((isNode(marker) && marker.range?.[0]) || 0);
+    return lineAt(offsetOf(marker));
   }
 
   let plain: unknown;

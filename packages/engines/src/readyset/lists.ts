@@ -1,5 +1,6 @@
 import type { CacheKind } from "@cachedeck/core/caches/rule";
-import type { Cell } from "../wire/session.ts";
+import { tokenize } from "@cachedeck/core/sql/lexer";
+import { type Cell, toAmount, toBigInt } from "../wire/session.ts";
 import type { Server } from "./server.ts";
 
 /** A row of SHOW PROXIED QUERIES or SHOW CACHES. Columns are read by position, since their names changed in 1.26. */
@@ -32,7 +33,7 @@ export async function readProxied({ session, features }: Server, kind: CacheKind
     id: id ?? "",
     kind,
     text: withQuestionMarks(text ?? ""),
-    count: BigInt(count ?? 0),
+    count: toBigInt(count ?? "0"),
     unsupported: refusalIn(support ?? ""),
   }));
 }
@@ -48,12 +49,12 @@ export function kindWord(hasKinds: boolean, kind: CacheKind): string {
 
 function parseCache([id, name, text, properties, count]: Cell[]): Cache {
   const parts = (properties ?? "").split(", ");
-  const ms = (label: RegExp): number => Number(/\d+/.exec(parts.find((part) => label.test(part)) ?? "")?.[0] ?? 0);
+  const ms = (label: RegExp): number => toAmount(/\d+/.exec(parts.find((part) => label.test(part)) ?? "")?.[0]);
   return {
     id: id ?? "",
     kind: parts[0] === "shallow" ? "ttl" : "deep",
     text: withQuestionMarks(text ?? ""),
-    count: BigInt(count ?? 0),
+    count: toBigInt(count ?? "0"),
     unsupported: null,
     name: (name ?? "").replace(/^`(.*)`$/, "$1"),
     ttlMs: ms(/^ttl /),
@@ -65,7 +66,9 @@ function parseCache([id, name, text, properties, count]: Cell[]): Cache {
 
 /** Lists show `$1`, which CREATE refuses. */
 function withQuestionMarks(text: string): string {
-  return text.replaceAll(/`[^`]*`|'(?:[^'\\]|\\.)*'|(?<![\w$])\$\d+/gs, (match) => (match[0] === "$" ? "?" : match));
+  return tokenize(text)
+    .map((token) => (token.kind === "placeholder" && token.text.startsWith("$") ? "?" : token.text))
+    .join("");
 }
 
 /** The reason in a support status, or `null` for yes, cached and pending. MySQL's errors quote values, which are cut. */

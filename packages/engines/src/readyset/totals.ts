@@ -1,4 +1,4 @@
-import type { Cell } from "../wire/session.ts";
+import { type Cell, toAmount } from "../wire/session.ts";
 import type { Cache, Listed } from "./lists.ts";
 import { rowsOrNull, type Server } from "./server.ts";
 
@@ -56,5 +56,5 @@ export function highest(a: QueryTotals | undefined, b: QueryTotals): QueryTotals
 
 /** Times are floating point. */
 function whole(cell: Cell | undefined): bigint {
-  return BigInt(Math.round(Number(cell ?? 0)));
+  return BigInt(Math.round(toAmount(cell)));
 }

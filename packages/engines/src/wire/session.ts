@@ -60,6 +60,13 @@ export function toBigInt(cell: Cell | undefined): bigint {
   return BigInt(cell);
 }
 
+/** A level or a time, which may have a fraction. SQL gives NULL for the sum of no rows. */
+export function toAmount(cell: Cell | undefined): number {
+  const amount = Number(cell ?? 0);
+  if (!(amount >= 0 && amount < 2 ** 64)) throw notACounter();
+  return amount;
+}
+
 class DriverSession implements Session {
   readonly serverVersion: string;
   readonly encrypted: boolean;

@@ -10,7 +10,7 @@ interface Dialect {
 }
 
 /** In order: a folded list of rows, a folded list of values, a word, any other character. */
-const DIGEST_TOKEN = /(?<=\)),\.\.\.|\?(?:,\?)*,\.\.\.(?:,\?)*|[\w$\u0080-\uffff]+|[^\s+-]/g;
+const DIGEST_TOKEN = /(?<=\)),\.\.\.|(?<!\?,)\?(?:,\?)*,\.\.\.(?:,\?)*|[\w$\u0080-\uffff]+|[^\s+-]/g;
 const MAY_BE_PADDED = /^[(),?]/;
 
 /**
