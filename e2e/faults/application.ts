@@ -1,13 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { connectTo } from "@cachedeck/lab/servers/client";
 
-const PAUSE_MS = 50;
+const GAP_MS = 25;
 
 /** One connection of an application, which reads `table` steadily, reconnects, and keeps its own tally. */
 export function startApplication(url: string, table: string, prepared: boolean) {
   const tally = { sent: 0, answered: 0, errors: [] as string[] };
   let excused = false;
   let running = true;
+  let pause: { begun(): void; ended: Promise<void> } | null = null;
 
   const done = (async () => {
     let session: Awaited<ReturnType<typeof connectTo>> | undefined;
@@ -25,17 +26,32 @@ export function startApplication(url: string, table: string, prepared: boolean) 
         session?.destroy();
         session = undefined;
       }
-      await sleep(PAUSE_MS);
+      await sleep(GAP_MS);
+      pause?.begun();
+      await pause?.ended;
     }
     await session?.end();
   })();
 
   return {
+    url,
     table,
     tally,
     /** Errors are expected while the test itself has broken the data path. */
     excuse(now: boolean) {
       excused = now;
+    },
+    /** Resolves once no call is under way. None is sent until the result is disposed of. */
+    async pause(): Promise<Disposable> {
+      const [begun, ended] = [Promise.withResolvers<void>(), Promise.withResolvers<void>()];
+      pause = { begun: begun.resolve, ended: ended.promise };
+      await begun.promise;
+      return {
+        [Symbol.dispose]() {
+          pause = null;
+          ended.resolve();
+        },
+      };
     },
     async stop() {
       running = false;

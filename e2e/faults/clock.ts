@@ -1,4 +1,4 @@
-// Loaded into the control service ahead of its own code, so that a test can step its wall clock.
+// Loaded into the services ahead of their own code, so that a test can step their wall clock.
 import { readFileSync, watchFile } from "node:fs";
 
 const path = process.env.TEST_CLOCK_FILE as string;

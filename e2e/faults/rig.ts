@@ -9,9 +9,19 @@ import { startMailpit } from "@cachedeck/lab/servers/mailpit";
 import { startMysql } from "@cachedeck/lab/servers/mysql";
 import { startProxysql } from "@cachedeck/lab/servers/proxysql";
 import { startReadyset } from "@cachedeck/lab/servers/readyset";
+import { runProgram } from "@cachedeck/lab/system/child";
 import { startRelay } from "@cachedeck/lab/system/relay";
 import { waitFor } from "@cachedeck/lab/system/wait";
 import { startApplication } from "./application.ts";
+
+/** The service that a launcher runs. */
+export async function serviceOf(launcher: { pid: number }) {
+  const processes = (await runProgram("ps", ["-A", "-o", "ppid=,pid=,rss="])).trim().split("\n");
+  const [, pid, rssKb] = processes
+    .map((line) => line.trim().split(/\s+/).map(Number))
+    .find(([parent]) => parent === launcher.pid) as number[];
+  return { pid, rssMb: Math.round(rssKb / 1024) };
+}
 
 /** Web, control and PostgreSQL as separate processes, over a small fleet with three cached queries under traffic. */
 export async function startRig(stack: AsyncDisposableStack, pollInterval: string) {
@@ -26,55 +36,55 @@ export async function startRig(stack: AsyncDisposableStack, pollInterval: string
     startEmbeddedPostgres({ folder: join(folder, "postgres") }).then(kept),
   ]);
   await mysql.query(
-    ...["steady", "shaky", "ready"].map(
+    ...["steady", "shaky", "ready", "theirs"].map(
       (table) => `CREATE TABLE ${table} (id INT PRIMARY KEY, v INT) SELECT 1 id, 42 v`,
     ),
   );
   const proxysql = () => startProxysql({ backends: [mysql], readWriteSplit: true }).then(kept);
-  // `steady` is never restarted, so its own counts stay whole. `canary` is only there to go down and raise alerts.
-  const [steady, shaky, canary, readyset] = await Promise.all([
-    proxysql(),
+  // `steady` is never restarted, so its own counts stay whole.
+  const [steady, shaky, readyset] = await Promise.all([
     proxysql(),
     proxysql(),
     startReadyset({ backend: mysql }).then(kept),
   ]);
-  const relays = await Promise.all(
-    [steady.adminUrl, shaky.adminUrl, readyset.url].map((url) => startRelay(url).then(kept)),
+  for (const proxy of [steady, shaky]) {
+    await proxy.admin(
+      `INSERT INTO mysql_query_rules (rule_id, active, match_digest, cache_ttl, comment)
+       VALUES (50, 1, 'FROM theirs', 60000, 'it''s "theirs" \\ <b>'), (60, 0, 'retired', NULL, '')`,
+      "LOAD MYSQL QUERY RULES TO RUNTIME",
+      "SAVE MYSQL QUERY RULES TO DISK",
+    );
+  }
+  await readyset.query("CREATE SHALLOW CACHE POLICY TTL 60 SECONDS theirs FROM SELECT v FROM theirs WHERE id = ?");
+  const [storeRelay, ...relays] = await Promise.all(
+    [postgres.url, steady.adminUrl, shaky.adminUrl, readyset.url].map((url) => startRelay(url).then(kept)),
   );
 
   const clockFile = join(folder, "clock");
   await writeFile(clockFile, "0");
   const env = {
     ...ADMIN_SETTINGS,
-    DATABASE_URL: postgres.url,
+    DATABASE_URL: storeRelay.url,
     CACHEDECK_SECRET: "a secret that only this test uses, and no one else",
     CACHEDECK_POLL_INTERVAL: pollInterval,
     SMTP_URL: mailpit.smtpUrl,
-  };
-  const controlEnv = {
-    ...env,
     TEST_CLOCK_FILE: clockFile,
     NODE_OPTIONS: `--import ${import.meta.resolve("./clock.ts")}`,
   };
   const startWeb = (port: string) =>
     startCachedeck(["--only", "web", "--data-dir", join(folder, "web"), "--port", port], { env });
   const startControl = () =>
-    spawnCachedeck(["start", "--only", "control", "--data-dir", join(folder, "control")], { env: controlEnv });
+    spawnCachedeck(["start", "--only", "control", "--data-dir", join(folder, "control")], { env });
   const services = { web: await startWeb("0"), control: startControl() };
   stack.defer(() => Promise.all([services.web.stop(), services.control.stop()]) as Promise<never>);
   const { url } = services.web;
   const api = connectApi(url, ADMIN.token);
   await services.control.waitFor(/is running/);
 
-  const nodes = [
-    ["main", "steady", "proxysql", relays[0].url],
-    ["main", "shaky", "proxysql", relays[1].url],
-    ["main", "readyset", "readyset", relays[2].url],
-    ["spare", "canary", "proxysql", canary.adminUrl],
-  ];
-  for (const name of ["main", "spare"]) await api("POST", "/clusters", { name });
-  for (const [cluster, name, engine, url] of nodes) {
-    await api("POST", `/clusters/${cluster}/nodes`, { name, engine, url, tls: { mode: "off" } });
+  await api("POST", "/clusters", { name: "main" });
+  for (const [index, name] of ["steady", "shaky", "readyset"].entries()) {
+    const engine = name === "readyset" ? name : "proxysql";
+    await api("POST", "/clusters/main/nodes", { name, engine, url: relays[index].url, tls: { mode: "off" } });
   }
   await api("POST", "/clusters/main/nodes", { name: "mysql", engine: "mysql", url: mysql.monitorUrl });
   await waitFor(
@@ -101,6 +111,11 @@ export async function startRig(stack: AsyncDisposableStack, pollInterval: string
     ),
   );
 
+  async function kill(launcher: typeof services.control) {
+    process.kill((await serviceOf(launcher)).pid, "SIGKILL");
+    await launcher.stop("SIGKILL");
+  }
+
   return {
     ...{
       api,
@@ -110,7 +125,7 @@ export async function startRig(stack: AsyncDisposableStack, pollInterval: string
       postgres,
       steady,
       shaky,
-      canary,
+      storeRelay,
       readyset,
       relays,
       applications,
@@ -119,12 +134,13 @@ export async function startRig(stack: AsyncDisposableStack, pollInterval: string
       rowOf,
     },
     async killWeb() {
-      await services.web.stop("SIGKILL");
+      await kill(services.web);
       services.web = await waitFor("web to start again", () => startWeb(new URL(url).port));
     },
     async killControl() {
-      await services.control.stop("SIGKILL");
+      await kill(services.control);
       services.control = startControl();
+      await services.control.waitFor(/is running/);
     },
     /** It is started again by itself, and recovers from its log. */
     async killPostgres() {

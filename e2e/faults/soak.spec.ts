@@ -1,20 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { withClient } from "@cachedeck/db/session";
-import { runProgram } from "@cachedeck/lab/system/child";
 import { expect, test } from "@playwright/test";
-import { startRig } from "./rig.ts";
+import { serviceOf, startRig } from "./rig.ts";
 
 const MINUTES = Number(process.env.SOAK_MINUTES ?? 0);
 const STEP_MS = 5000;
-
-/** The resident memory of the service that a launcher runs, in MB. */
-async function rssMb(launcherPid: number): Promise<number> {
-  const processes = (await runProgram("ps", ["-A", "-o", "ppid=,rss="])).trim().split("\n");
-  const children = processes
-    .map((line) => line.trim().split(/\s+/).map(Number))
-    .filter(([parent]) => parent === launcherPid);
-  return Math.round(Math.max(...children.map(([, rssKb]) => rssKb)) / 1024);
-}
 
 test("memory stays flat and no connection leaks", async () => {
   test.skip(MINUTES === 0, "Set SOAK_MINUTES to run it.");
@@ -42,8 +32,8 @@ test("memory stays flat and no connection leaks", async () => {
     );
     const proxies = relays.reduce((sum, relay) => sum + relay.connections(), 0);
     samples.push({
-      controlMb: await rssMb(services.control.pid),
-      webMb: await rssMb(services.web.pid),
+      controlMb: (await serviceOf(services.control)).rssMb,
+      webMb: (await serviceOf(services.web)).rssMb,
       store,
       backend,
       proxies,

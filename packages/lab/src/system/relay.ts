@@ -2,7 +2,9 @@ import { once } from "node:events";
 import { type AddressInfo, connect, createServer, type Socket } from "node:net";
 import { LOOPBACK } from "./ports.ts";
 
-const WRITE = /\b(INSERT INTO|UPDATE|DELETE FROM|CREATE SHALLOW CACHE)\b/;
+const WRITE = /^(INSERT INTO|UPDATE|DELETE FROM|CREATE SHALLOW CACHE)\b/;
+/** A MySQL packet's header and its command byte. */
+const STATEMENT_OFFSET = 5;
 
 /** Sits between Cachedeck and a server, to break the network between them. The traffic must not be encrypted. */
 export interface Relay {
@@ -12,8 +14,13 @@ export interface Relay {
   cut(): void;
   /** While hung, connections stay open and nothing passes. */
   hang(hung: boolean): void;
-  /** Cuts the connection in place of the answer to the nth statement from the next write on. `null` calls it off. */
-  cutAtStatement(nth: number | null): void;
+  /** While refusing, every connection is cut as it opens. */
+  refuse(refusing: boolean): void;
+  /**
+   * Lets the server run the nth statement from the next write on, and keeps its answer back. Resolves with that
+   * statement. The client then waits until its connection is cut.
+   */
+  holdAtStatement(nth: number): Promise<string>;
   stop(): Promise<void>;
 }
 
@@ -22,22 +29,30 @@ export async function startRelay(serverUrl: string): Promise<Relay> {
   const target = { host: url.hostname, port: Number(url.port) };
   const sockets = new Set<Socket>();
   let hung = false;
-  let countdown: number | null = null;
-  let counting = false;
+  let refusing = false;
+  let hold: { left: number; counting: boolean; resolve(statement: string): void } | null = null;
 
   function cut(): void {
     for (const socket of sockets) socket.destroy();
   }
 
   const server = createServer({ noDelay: true }, (client) => {
+    if (refusing) return void client.destroy();
     const upstream = connect({ ...target, noDelay: true });
-    let doomed = false;
-    client.on("data", (bytes) => {
-      counting ||= countdown !== null && WRITE.test(bytes.toString("latin1"));
-      if (counting && countdown !== null && --countdown === 0) doomed = true;
+    let onAnswer = (bytes: Buffer): void => void client.write(bytes);
+    client.on("data", (bytes: Buffer) => {
+      if (hold) {
+        const statement = bytes.toString("utf8", STATEMENT_OFFSET);
+        const { resolve } = hold;
+        hold.counting ||= WRITE.test(statement);
+        if (hold.counting && --hold.left === 0) {
+          hold = null;
+          onAnswer = (): void => resolve(statement);
+        }
+      }
       upstream.write(bytes);
     });
-    upstream.on("data", (bytes) => (doomed ? cut() : client.write(bytes)));
+    upstream.on("data", (bytes: Buffer) => onAnswer(bytes));
     for (const socket of [client, upstream]) {
       sockets.add(socket);
       if (hung) socket.pause();
@@ -60,10 +75,14 @@ export async function startRelay(serverUrl: string): Promise<Relay> {
       hung = now;
       for (const socket of sockets) socket[hung ? "pause" : "resume"]();
     },
-    cutAtStatement(nth: number | null): void {
-      countdown = nth;
-      counting = false;
+    refuse(now: boolean): void {
+      refusing = now;
+      if (refusing) cut();
     },
+    holdAtStatement: (nth: number): Promise<string> =>
+      new Promise((resolve) => {
+        hold = { left: nth, counting: false, resolve };
+      }),
     async stop(): Promise<void> {
       cut();
       await server[Symbol.asyncDispose]();

@@ -1,12 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
-const RETRY_MS = 25;
-
 /** Repeats `attempt` until it neither throws nor gives `false`, `null` or `undefined`, and returns what it gave. */
 export async function waitFor<T>(
   what: string,
   attempt: () => Promise<T> | T,
-  { timeoutMs = 60_000, signal }: { timeoutMs?: number; signal?: AbortSignal } = {},
+  { timeoutMs = 60_000, retryMs = 25, signal }: { timeoutMs?: number; retryMs?: number; signal?: AbortSignal } = {},
 ): Promise<Exclude<T, false | null | undefined>> {
   const deadline = Date.now() + timeoutMs;
   let cause: unknown;
@@ -20,7 +18,7 @@ export async function waitFor<T>(
     } catch (error) {
       cause = error;
     }
-    await sleep(RETRY_MS);
+    await sleep(retryMs);
   } while (Date.now() < deadline);
   throw new Error(`Gave up waiting for ${what} after ${timeoutMs / 1000} s.`, { cause });
 }
