@@ -11,7 +11,8 @@ const config: NextConfig = {
   // `npm test` checks types, so a first start need not.
   typescript: { ignoreBuildErrors: true },
   agentRules: false,
-  experimental: { agentUpgrade: false },
+  // A prefetched screen is kept for the least time that Next allows.
+  experimental: { agentUpgrade: false, staleTimes: { static: 30 } },
   headers: async () => [
     {
       source: "/:path*",

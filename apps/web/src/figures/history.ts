@@ -21,13 +21,12 @@ export interface Subject {
 interface Options {
   enabled: boolean;
   placeholderData: typeof keepPreviousData;
-  gcTime: number;
+
   meta: { live: boolean };
 }
 
-/** A period that trails a live one is a new read every few seconds, so old ones are soon forgotten. */
 function optionsFor(enabled: boolean, live: boolean): Options {
-  return { enabled, placeholderData: keepPreviousData, gcTime: 30_000, meta: { live } };
+  return { enabled, placeholderData: keepPreviousData, meta: { live } };
 }
 
 const NO_RANGE: Range = { from: "", to: "" };

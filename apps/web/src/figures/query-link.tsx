@@ -1,7 +1,7 @@
 "use client";
-import Link from "next/link";
 import { memo, type ReactNode } from "react";
 import { useHref } from "#shell/cluster.tsx";
+import { Link } from "#ui/link.tsx";
 import { highlight } from "#ui/sql.tsx";
 import { foldColumns } from "./fold.ts";
 
@@ -29,7 +29,6 @@ export function QueryLink({ query }: { query: { id: number; text: string } }): R
   return (
     <Link
       href={href}
-      prefetch={false}
       className="block min-w-0 rounded-xs py-1 decoration-line-strong underline-offset-4 hover:underline"
     >
       <FoldedSql text={query.text} />

@@ -2,7 +2,6 @@
 import type { Marker } from "@cachedeck/api/history/outputs";
 import { useMutation } from "@tanstack/react-query";
 import { GitCompareArrows, MessageSquarePlus, X } from "lucide-react";
-import Link from "next/link";
 import { type ReactNode, useState } from "react";
 import { useHref } from "#shell/cluster.tsx";
 import { useCan } from "#shell/me.ts";
@@ -15,6 +14,7 @@ import { Button, ButtonLink } from "#ui/button.tsx";
 import { Field, Input } from "#ui/field.tsx";
 import { Form } from "#ui/form.tsx";
 import { formatCount } from "#ui/format.ts";
+import { Link } from "#ui/link.tsx";
 import { Popover } from "#ui/popover.tsx";
 import { CallProblem } from "#ui/problem.tsx";
 import { Table, Td, Th } from "#ui/table.tsx";
@@ -114,7 +114,7 @@ export function Timeline({
                 {kind.startsWith("note") && <Badge className="mr-2">Note</Badge>}
                 {summary}
                 {queryId !== null && queryId !== subject.queryId && (
-                  <Link href={href(`/queries/${queryId}`)} prefetch={false} className="link ml-2">
+                  <Link href={href(`/queries/${queryId}`)} className="link ml-2">
                     Query {queryId}
                   </Link>
                 )}
@@ -135,12 +135,7 @@ export function Timeline({
                     </Button>
                   )}
                   {comparable && (
-                    <ButtonLink
-                      variant="ghost"
-                      size="sm"
-                      prefetch={false}
-                      href={href("/compare", { event: String(id) })}
-                    >
+                    <ButtonLink variant="ghost" size="sm" href={href("/compare", { event: String(id) })}>
                       <GitCompareArrows />
                       <span className="max-sm:sr-only">Before and after</span>
                     </ButtonLink>

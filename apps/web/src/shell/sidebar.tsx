@@ -1,11 +1,12 @@
 "use client";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Braces, ChevronsUpDown, LogOut, Plus, Search, UserRound } from "lucide-react";
-import Link, { useLinkStatus } from "next/link";
+import { useLinkStatus } from "next/link";
 import { usePathname, useRouter } from "next/navigation";
 import type { ReactNode } from "react";
 import { useTRPC } from "#trpc/client.tsx";
 import { Badge } from "#ui/badge.tsx";
+import { Link } from "#ui/link.tsx";
 import { Menu, MenuChoice, MenuGroup, MenuItem, MenuSeparator } from "#ui/menu.tsx";
 import { useCluster, useHref } from "./cluster.tsx";
 import { Logo } from "./logo.tsx";

@@ -1,5 +1,5 @@
 import type { AppRouter } from "@cachedeck/api/root";
-import { QueryClient, type QueryClientConfig } from "@tanstack/react-query";
+import { isServer, QueryClient, type QueryClientConfig } from "@tanstack/react-query";
 import type { inferRouterInputs, inferRouterOutputs } from "@trpc/server";
 
 export type Outputs = inferRouterOutputs<AppRouter>;
@@ -14,11 +14,17 @@ declare module "@tanstack/react-query" {
   }
 }
 
+/** How long a read outlives the screen that made it. */
+const KEPT_MS = 30_000;
+
 export function createQueryClient(config?: QueryClientConfig): QueryClient {
-  // The browser often runs beside the server, where being offline says nothing. Live signals do the retrying.
   const defaultOptions = {
-    queries: { staleTime: 4000, retry: false, networkMode: "always" },
+    // The browser often runs beside the server, where being offline says nothing. Live signals do the retrying.
+    queries: { staleTime: 1000, gcTime: isServer ? Infinity : KEPT_MS, retry: false, networkMode: "always" },
     mutations: { networkMode: "always" },
+    // React sends one string several times faster than the thousands of objects in it.
+    dehydrate: { serializeData: JSON.stringify },
+    hydrate: { deserializeData: JSON.parse },
   } as const;
   return new QueryClient({ ...config, defaultOptions });
 }

@@ -6,6 +6,8 @@ import { headers } from "next/headers";
 import { redirect } from "next/navigation";
 import { cache, type ReactNode } from "react";
 import { getApi } from "#server/api.ts";
+import type { Range } from "#time/range.ts";
+import { loadRange } from "#time/range-params.ts";
 import { createQueryClient, type Outputs } from "./query-client.ts";
 
 export const getContext = cache(async (): Promise<Context> => {
@@ -20,7 +22,7 @@ export async function requireSignIn(): Promise<void> {
   redirect(next === "/" ? "/sign-in" : `/sign-in?${new URLSearchParams({ next })}`);
 }
 
-const getQueryClient = cache(createQueryClient);
+export const getQueryClient = cache(createQueryClient);
 
 export const trpc = createTRPCOptionsProxy({ router: appRouter, ctx: getContext, queryClient: getQueryClient });
 
@@ -34,9 +36,11 @@ export async function currentCluster(searchParams: SearchParams): Promise<Output
   return clusters.find((cluster) => !name || cluster.name === name) ?? null;
 }
 
+/** Results of `trpc.….queryOptions(input)`. One that fails is left for the browser to try and report. */
+export type Reads = { queryKey: readonly unknown[] }[];
+
 interface PrefetchProps {
-  /** Results of `trpc.….queryOptions(input)`. One that fails is left for the browser to try and report. */
-  queries: { queryKey: readonly unknown[] }[];
+  queries: Reads;
   children: ReactNode;
 }
 
@@ -49,4 +53,19 @@ export async function Prefetch({ queries, children }: PrefetchProps): Promise<Re
     shouldDehydrateQuery: (query) => asked.has(query) && query.state.status === "success",
   });
   return <HydrationBoundary state={state}>{children}</HydrationBoundary>;
+}
+
+interface PrefetchClusterProps {
+  searchParams: SearchParams;
+  queries: (name: string, range: Range) => Reads | Promise<Reads>;
+  children: ReactNode;
+}
+
+/** Prefetches the current cluster's nodes, and what a screen reads of it over the range in the address. */
+export async function PrefetchCluster({ searchParams, queries, children }: PrefetchClusterProps): Promise<ReactNode> {
+  const name = (await currentCluster(searchParams))?.name;
+  const reads = name
+    ? [trpc.fleet.nodes.queryOptions({ name }), ...(await queries(name, await loadRange(searchParams)))]
+    : [];
+  return <Prefetch queries={reads}>{children}</Prefetch>;
 }

@@ -1,7 +1,7 @@
 import clsx from "clsx";
 import { LoaderCircle } from "lucide-react";
-import Link from "next/link";
 import type { ComponentProps, ReactNode } from "react";
+import { Link, type LinkProps } from "./link.tsx";
 
 const VARIANTS = {
   primary: "border-transparent bg-accent-solid text-white shadow-control hover:brightness-95",
@@ -43,8 +43,6 @@ export function Button({ variant, size, icon, busy, disabled, className, childre
   );
 }
 
-type ButtonLinkProps = ComponentProps<typeof Link> & ButtonLook;
-
-export function ButtonLink({ variant, size, icon, className, ...rest }: ButtonLinkProps): ReactNode {
+export function ButtonLink({ variant, size, icon, className, ...rest }: LinkProps & ButtonLook): ReactNode {
   return <Link className={clsx(buttonClass({ variant, size, icon }), className)} {...rest} />;
 }

@@ -2,12 +2,12 @@ import { useEffect, useState } from "react";
 
 const TYPING_PAUSE_MS = 150;
 
-/** The text as of the last pause in typing. */
-export function useDebounced(text: string): string {
-  const [settled, setSettled] = useState(text);
+/** The value as of the last pause in its changes. */
+export function useDebounced<Value>(value: Value, pauseMs = TYPING_PAUSE_MS): Value {
+  const [settled, setSettled] = useState(value);
   useEffect(() => {
-    const timer = setTimeout(() => setSettled(text), TYPING_PAUSE_MS);
+    const timer = setTimeout(() => setSettled(value), pauseMs);
     return () => clearTimeout(timer);
-  }, [text]);
+  }, [value, pauseMs]);
   return settled;
 }

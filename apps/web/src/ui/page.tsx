@@ -1,7 +1,8 @@
 import clsx from "clsx";
 import { ChevronRight } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { Updating } from "#trpc/updating.tsx";
+import { Link } from "./link.tsx";
 
 interface PageProps {
   title: ReactNode;
@@ -31,6 +32,7 @@ export function Page({ title, parent, status, actions, narrow, children }: PageP
           )}
           <h1 className="truncate font-medium">{title}</h1>
           {status}
+          <Updating />
         </div>
         {actions && <div className="flex flex-wrap items-center gap-2">{actions}</div>}
       </header>

@@ -1,9 +1,9 @@
 "use client";
 import { Radio } from "@base-ui/react/radio";
 import { RadioGroup } from "@base-ui/react/radio-group";
-import Link from "next/link";
 import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
+import { Link } from "./link.tsx";
 import type { ChoiceProps } from "./menu.tsx";
 
 /** Tabs that are pages. */

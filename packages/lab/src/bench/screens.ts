@@ -3,9 +3,12 @@ import { findOnPath } from "../system/search-path.ts";
 import { type Bench, percentile, type Result } from "./measurement.ts";
 
 const TURNS = 3;
+const POINTING_MS = 300;
 const LONGEST_WAIT_MS = 30_000;
 const CHART = "main figure svg g path";
 const ROW = 'main a[href^="/queries/"]';
+
+type Timings = Record<"coldMs" | "interactiveMs" | "navigationMs" | "keyNavigationMs", number>;
 
 interface Screen {
   path: string;
@@ -30,35 +33,40 @@ function screensOf(queryId: number | undefined, nodeId: number): Record<string, 
   };
 }
 
-/** The page's own clock at the first frame that shows the screen. Its security policy rules out `waitForFunction`. */
+/** The page's own clock once a frame has painted the screen. Its security policy rules out `waitForFunction`. */
 function shownAt(page: Page, { path, shows }: Screen): Promise<number> {
   return page.evaluate(`new Promise((resolve, reject) => {
     setTimeout(reject, ${LONGEST_WAIT_MS}, new Error("${path} did not show its content."));
     const isShown = () =>
       location.pathname === "${path}" &&
       ${JSON.stringify(["h1", ...shows])}.every((selector) => document.querySelector(selector)) &&
-      !document.querySelector("[role=status][aria-label=Loading]");
-    const look = () => (isShown() ? resolve(performance.now()) : requestAnimationFrame(look));
-    look();
+      !document.querySelector("[role=status][aria-label=Loading], main [aria-busy=true]");
+    const afterPaint = () => scheduler.postTask(() => resolve(performance.now()), { priority: "user-blocking" });
+    const look = () => (isShown() ? afterPaint() : requestAnimationFrame(look));
+    requestAnimationFrame(look);
   })`);
 }
 
-async function timeCold(context: BrowserContext, screen: Screen): Promise<number> {
-  const page = await context.newPage();
+/** A page asks for its live updates as soon as its scripts have taken over. */
+async function timeCold(context: BrowserContext, screen: Screen): Promise<{ coldMs: number; interactiveMs: number }> {
+  await using page = await context.newPage();
+  const live = page.waitForResponse("**/api/trpc/live*");
   await page.goto(screen.path, { waitUntil: "commit" });
-  return shownAt(page, screen);
+  const coldMs = await shownAt(page, screen);
+  const { startTime } = (await live).request().timing();
+  return { coldMs, interactiveMs: startTime - Number(await page.evaluate("performance.timeOrigin")) };
 }
 
-async function timeNavigation(context: BrowserContext, screen: Screen): Promise<number> {
-  const page = await context.newPage();
-  await page.goto(screen.from);
+/** A person takes a moment between pointing at a link and pressing it, which a key or a tap does not give. */
+async function timeNavigation(context: BrowserContext, screen: Screen, by: "pointer" | "key"): Promise<number> {
+  await using page = await context.newPage();
+  await Promise.all([page.waitForResponse("**/api/trpc/live*"), page.goto(screen.from)]);
   const link = page.locator(`a[href="${screen.path}"], a[href^="${screen.path}?"]`).locator("visible=true").first();
-  // A person takes a moment between pointing at a link and pressing it.
-  await link.hover();
-  await page.waitForTimeout(300);
   await page.evaluate("addEventListener('click', (event) => { window.clickedAt = event.timeStamp; }, true)");
-  await link.click();
-  return (await shownAt(page, screen)) - Number(await page.evaluate("window.clickedAt"));
+  if (by === "pointer") await link.hover();
+  await page.waitForTimeout(POINTING_MS);
+  const [atMs] = await Promise.all([shownAt(page, screen), by === "pointer" ? link.click() : link.press("Enter")]);
+  return atMs - Number(await page.evaluate("window.clickedAt"));
 }
 
 /** Each screen over the month's data: cold, with an empty browser cache, and then from a click on another screen. */
@@ -75,21 +83,31 @@ export async function measureScreens(bench: Bench): Promise<Result> {
   });
   const storageState = await login.storageState();
 
-  const screens: Record<string, { coldMs: number; navigationMs: number }> = {};
+  const screens: Record<string, Timings> = {};
   const cachedId = workload.shapes.find(({ hitRatio }) => hitRatio > 0)?.queryId;
   for (const [name, screen] of Object.entries(screensOf(cachedId, workload.proxyId))) {
-    const coldMs: number[] = [];
-    const navigationMs: number[] = [];
+    const turns: Timings[] = [];
     for (let turn = 0; turn < TURNS; turn++) {
       await using context = await browser.newContext({ ...options, storageState });
-      coldMs.push(await timeCold(context, screen));
-      await context.pages()[0]?.close();
-      navigationMs.push(await timeNavigation(context, screen));
+      turns.push({
+        ...(await timeCold(context, screen)),
+        navigationMs: await timeNavigation(context, screen, "pointer"),
+        keyNavigationMs: await timeNavigation(context, screen, "key"),
+      });
     }
-    screens[name] = { coldMs: percentile(coldMs, 0.5), navigationMs: percentile(navigationMs, 0.5) };
+    const median = (field: keyof Timings): number =>
+      percentile(
+        turns.map((turn) => turn[field]),
+        0.5,
+      );
+    screens[name] = {
+      coldMs: median("coldMs"),
+      interactiveMs: median("interactiveMs"),
+      navigationMs: median("navigationMs"),
+      keyNavigationMs: median("keyNavigationMs"),
+    };
   }
-  const slowest = (field: "coldMs" | "navigationMs"): number =>
-    Math.max(...Object.values(screens).map((each) => each[field]));
+  const slowest = (field: keyof Timings): number => Math.max(...Object.values(screens).map((each) => each[field]));
   return {
     keys: { screenColdMs: slowest("coldMs"), screenNavigationMs: slowest("navigationMs") },
     details: { browser: `Chromium ${browser.version()}`, screens },

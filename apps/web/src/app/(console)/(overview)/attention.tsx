@@ -1,7 +1,6 @@
 "use client";
 import { useQuery } from "@tanstack/react-query";
 import { ChevronRight, CircleCheck } from "lucide-react";
-import Link from "next/link";
 import { type ReactNode, useState } from "react";
 import { useCacheControls } from "#caches/controls.ts";
 import { CacheState, isTrouble } from "#caches/state.tsx";
@@ -13,6 +12,7 @@ import type { Outputs } from "#trpc/query-client.ts";
 import { Badge } from "#ui/badge.tsx";
 import { Button } from "#ui/button.tsx";
 import { formatCount, plural } from "#ui/format.ts";
+import { Link } from "#ui/link.tsx";
 import { Section } from "#ui/page.tsx";
 import { CallProblem } from "#ui/problem.tsx";
 import { Skeleton } from "#ui/states.tsx";

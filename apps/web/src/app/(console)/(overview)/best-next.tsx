@@ -16,12 +16,12 @@ import { Section } from "#ui/page.tsx";
 import { Empty, Loaded } from "#ui/states.tsx";
 import { Table, Td, Th } from "#ui/table.tsx";
 import { toast } from "#ui/toast.tsx";
+import { MOST_SUGGESTED } from "./suggested.ts";
 
 type Ranking = Outputs["advisor"]["opportunities"];
 type Item = Ranking["items"][number];
 
 const FEW = 5;
-const MANY = 25;
 
 const savedBy = ({ cpuSavedCores, timeSavedCores }: Item): number => cpuSavedCores ?? timeSavedCores ?? 0;
 
@@ -97,7 +97,7 @@ export function BestNext(): ReactNode {
   const [shown, setShown] = useState(FEW);
   // Once a box has been ticked or cleared the choice is the person's, and a new ranking does not add to it.
   const [chosenIds, setChosenIds] = useState<number[] | null>(null);
-  const ranking = useQuery(trpc.advisor.opportunities.queryOptions({ name: cluster.name, limit: MANY }));
+  const ranking = useQuery(trpc.advisor.opportunities.queryOptions({ name: cluster.name, limit: MOST_SUGGESTED }));
   // Under the pointer the rows hold still, so that a click creates the caches that were read.
   const [held, setHeld] = useState<Item[] | null>(null);
   const all = held ?? ranking.data?.items ?? [];
@@ -136,7 +136,7 @@ export function BestNext(): ReactNode {
         Advisor settings
       </ButtonLink>
       {all.length > FEW && (
-        <Button size="sm" onClick={() => setShown(shown === FEW ? MANY : FEW)}>
+        <Button size="sm" onClick={() => setShown(shown === FEW ? MOST_SUGGESTED : FEW)}>
           {shown === FEW ? "Show more" : "Show fewer"}
         </Button>
       )}

@@ -1,31 +1,30 @@
-import { createLoader } from "nuqs/server";
 import type { ReactNode } from "react";
 import { LoadCharts } from "#figures/load-charts.tsx";
+import { loadReads } from "#figures/load-reads.ts";
 import { ClusterScreen } from "#figures/screen.tsx";
-import { rangeParams } from "#time/range-params.ts";
+import type { Range } from "#time/range.ts";
 import { RangePicker } from "#time/range-picker.tsx";
-import { currentCluster, Prefetch, type SearchParams, trpc } from "#trpc/server.tsx";
+import { PrefetchCluster, type Reads, type SearchParams, trpc } from "#trpc/server.tsx";
 import { Page } from "#ui/page.tsx";
 import { Attention } from "./attention.tsx";
 import { BestNext } from "./best-next.tsx";
 import { Headline } from "./headline.tsx";
+import { MOST_SUGGESTED } from "./suggested.ts";
 
 export const metadata = { title: "Overview" };
 
-export default async function OverviewPage({ searchParams }: { searchParams: SearchParams }): Promise<ReactNode> {
-  const name = (await currentCluster(searchParams))?.name;
-  const range = await createLoader(rangeParams)(searchParams);
-  const queries = name
-    ? [
-        trpc.fleet.nodes.queryOptions({ name }),
-        trpc.caches.list.queryOptions({ name }),
-        trpc.alerts.list.queryOptions({ state: "firing", cluster: name }),
-        trpc.history.clusterTotals.queryOptions({ name, ...range }),
-        trpc.history.clusterSeries.queryOptions({ name, ...range }),
-      ]
-    : [];
+function reads(name: string, range: Range): Reads {
+  return [
+    trpc.caches.list.queryOptions({ name }),
+    trpc.alerts.list.queryOptions({ state: "firing", cluster: name }),
+    trpc.advisor.opportunities.queryOptions({ name, limit: MOST_SUGGESTED }),
+    ...loadReads(name, range),
+  ];
+}
+
+export default function OverviewPage({ searchParams }: { searchParams: SearchParams }): ReactNode {
   return (
-    <Prefetch queries={queries}>
+    <PrefetchCluster searchParams={searchParams} queries={reads}>
       <Page title="Overview" actions={<RangePicker />}>
         <ClusterScreen>
           <div className="flex flex-col gap-3">
@@ -36,6 +35,6 @@ export default async function OverviewPage({ searchParams }: { searchParams: Sea
           <BestNext />
         </ClusterScreen>
       </Page>
-    </Prefetch>
+    </PrefetchCluster>
   );
 }

@@ -17,7 +17,6 @@ import {
   Users,
   Zap,
 } from "lucide-react";
-import Link from "next/link";
 import { type ReactNode, useState } from "react";
 import { StatementBlock } from "#caches/statements.tsx";
 import { useHref } from "#shell/cluster.tsx";
@@ -29,6 +28,7 @@ import type { Outputs } from "#trpc/query-client.ts";
 import { Badge } from "#ui/badge.tsx";
 import { Button } from "#ui/button.tsx";
 import { plural } from "#ui/format.ts";
+import { Link } from "#ui/link.tsx";
 import { Facts } from "#ui/page.tsx";
 import { Sql } from "#ui/sql.tsx";
 import { toast } from "#ui/toast.tsx";

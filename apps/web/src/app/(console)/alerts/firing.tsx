@@ -1,7 +1,6 @@
 "use client";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { BellOff, Check, CircleAlert, ShieldCheck } from "lucide-react";
-import Link from "next/link";
 import { parseAsInteger, useQueryState } from "nuqs";
 import { type ReactNode, useState } from "react";
 import { useHref } from "#shell/cluster.tsx";
@@ -14,6 +13,7 @@ import { Button, ButtonLink } from "#ui/button.tsx";
 import { Sparkline } from "#ui/chart/sparkline.tsx";
 import { Confirm } from "#ui/confirm.tsx";
 import { Dialog } from "#ui/dialog.tsx";
+import { Link } from "#ui/link.tsx";
 import { Facts } from "#ui/page.tsx";
 import { Sql } from "#ui/sql.tsx";
 import { Empty, Loaded } from "#ui/states.tsx";

@@ -14,7 +14,7 @@ import { Sql } from "#ui/sql.tsx";
 import { Table, Td, Th } from "#ui/table.tsx";
 import { Tooltip } from "#ui/tooltip.tsx";
 import { AdoptForm, type ForeignCache } from "./adopt.tsx";
-import { useFiguresOf } from "./data.ts";
+import { useFiguresOf } from "./figures.ts";
 
 const COLUMNS = ["hitRatio", "cpuSavedCores"] as const;
 

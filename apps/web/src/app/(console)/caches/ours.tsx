@@ -26,7 +26,7 @@ import { formatCount } from "#ui/format.ts";
 import { CallProblem } from "#ui/problem.tsx";
 import { Empty, Loaded } from "#ui/states.tsx";
 import { Table, Td, Th } from "#ui/table.tsx";
-import { useFiguresOf } from "./data.ts";
+import { useFiguresOf } from "./figures.ts";
 import { Placement } from "./placement.tsx";
 
 const SHOWN_AT_ONCE = 100;

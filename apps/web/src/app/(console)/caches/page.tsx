@@ -1,11 +1,11 @@
-import { createLoader } from "nuqs/server";
 import type { ReactNode } from "react";
 import { ClusterScreen } from "#figures/screen.tsx";
-import { rangeParams } from "#time/range-params.ts";
+import type { Range } from "#time/range.ts";
 import { RangePicker } from "#time/range-picker.tsx";
-import { currentCluster, Prefetch, type SearchParams, trpc } from "#trpc/server.tsx";
+import { getQueryClient, PrefetchCluster, type Reads, type SearchParams, trpc } from "#trpc/server.tsx";
 import { Page } from "#ui/page.tsx";
 import { AcceptedRisks } from "./accepted-risks.tsx";
+import { figuresOptions } from "./figures-options.ts";
 import { ForeignCaches } from "./foreign.tsx";
 import { OurCaches } from "./ours.tsx";
 import { CacheTotals } from "./totals.tsx";
@@ -13,18 +13,21 @@ import { UnprofitableCaches } from "./unprofitable.tsx";
 
 export const metadata = { title: "Caches" };
 
-export default async function CachesPage({ searchParams }: { searchParams: SearchParams }): Promise<ReactNode> {
-  const name = (await currentCluster(searchParams))?.name;
-  const range = await createLoader(rangeParams)(searchParams);
-  const queries = name
-    ? [
-        trpc.fleet.nodes.queryOptions({ name }),
-        trpc.caches.list.queryOptions({ name }),
-        trpc.history.clusterTotals.queryOptions({ name, ...range }),
-      ]
-    : [];
+async function reads(name: string, range: Range): Promise<Reads> {
+  const client = getQueryClient();
+  const list = trpc.caches.list.queryOptions({ name });
+  await client.prefetchQuery(list);
+  const ids = client.getQueryData(list.queryKey)?.items.map(({ id }) => id) ?? [];
+  return [
+    list,
+    figuresOptions(name, range, ids, (input) => client.fetchQuery(trpc.history.queries.queryOptions(input))),
+    trpc.history.clusterTotals.queryOptions({ name, ...range }),
+  ];
+}
+
+export default function CachesPage({ searchParams }: { searchParams: SearchParams }): ReactNode {
   return (
-    <Prefetch queries={queries}>
+    <PrefetchCluster searchParams={searchParams} queries={reads}>
       <Page title="Caches" actions={<RangePicker />}>
         <ClusterScreen>
           <CacheTotals />
@@ -34,6 +37,6 @@ export default async function CachesPage({ searchParams }: { searchParams: Searc
           <AcceptedRisks />
         </ClusterScreen>
       </Page>
-    </Prefetch>
+    </PrefetchCluster>
   );
 }

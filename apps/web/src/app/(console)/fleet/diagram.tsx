@@ -1,10 +1,10 @@
 "use client";
 import clsx from "clsx";
 import { AppWindow, Database, Layers } from "lucide-react";
-import Link from "next/link";
 import type { CSSProperties, ReactNode } from "react";
 import { useHref } from "#shell/cluster.tsx";
 import { formatPercent, formatRate, plural } from "#ui/format.ts";
+import { Link } from "#ui/link.tsx";
 import { type Arrangement, arrange, type Box, type Wire } from "./arrange.ts";
 import { type NodeInfo, troubleOf } from "./health.tsx";
 import { type Load, shareFromCache, sumLoads } from "./load.ts";

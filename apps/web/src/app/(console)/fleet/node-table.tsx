@@ -1,9 +1,9 @@
 "use client";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { useHref } from "#shell/cluster.tsx";
 import { Figure } from "#ui/figure.tsx";
 import { formatCount, formatNumber, formatPercent } from "#ui/format.ts";
+import { Link } from "#ui/link.tsx";
 import { Section } from "#ui/page.tsx";
 import { Table, Td, Th } from "#ui/table.tsx";
 import { addressOf, Health, type NodeInfo, troubleOf } from "./health.tsx";

@@ -1,22 +1,18 @@
 import type { ReactNode } from "react";
-import { currentCluster, Prefetch, type SearchParams, trpc } from "#trpc/server.tsx";
+import { PrefetchCluster, type Reads, type SearchParams, trpc } from "#trpc/server.tsx";
 import { LIVE_RANGE } from "./load.ts";
 import { FleetView } from "./view.tsx";
 
 export const metadata = { title: "Fleet" };
 
-export default async function FleetPage({ searchParams }: { searchParams: SearchParams }): Promise<ReactNode> {
-  const name = (await currentCluster(searchParams))?.name;
-  const queries = name
-    ? [
-        trpc.fleet.nodes.queryOptions({ name }),
-        trpc.history.nodeTotals.queryOptions({ name, ...LIVE_RANGE }),
-        trpc.fleet.accounts.queryOptions({ name }),
-      ]
-    : [];
+function reads(name: string): Reads {
+  return [trpc.history.nodeTotals.queryOptions({ name, ...LIVE_RANGE })];
+}
+
+export default function FleetPage({ searchParams }: { searchParams: SearchParams }): ReactNode {
   return (
-    <Prefetch queries={queries}>
+    <PrefetchCluster searchParams={searchParams} queries={reads}>
       <FleetView />
-    </Prefetch>
+    </PrefetchCluster>
   );
 }

@@ -1,12 +1,12 @@
 "use client";
 import { SearchX } from "lucide-react";
-import Link from "next/link";
 import { useQueryState } from "nuqs";
 import type { ReactNode } from "react";
 import { useHref } from "#shell/cluster.tsx";
 import { CodeBlock } from "#ui/code.tsx";
 import { SearchInput } from "#ui/field.tsx";
 import { plural } from "#ui/format.ts";
+import { Link } from "#ui/link.tsx";
 import { Section } from "#ui/page.tsx";
 import { Empty } from "#ui/states.tsx";
 import { curl, type Operation, OperationRow } from "./operation.tsx";

@@ -2,7 +2,6 @@
 import { roughly } from "@cachedeck/core/words";
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { History as HistoryIcon } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { Time } from "#time/time.tsx";
 import { useTRPC } from "#trpc/client.tsx";
@@ -10,6 +9,7 @@ import type { Outputs } from "#trpc/query-client.ts";
 import { Badge } from "#ui/badge.tsx";
 import { Button } from "#ui/button.tsx";
 import { DASH } from "#ui/format.ts";
+import { Link } from "#ui/link.tsx";
 import { Sql } from "#ui/sql.tsx";
 import { Empty, Loaded } from "#ui/states.tsx";
 import { Table, Td, Th } from "#ui/table.tsx";

@@ -2,13 +2,13 @@
 import { formatFigure } from "@cachedeck/core/alerts/rule";
 import { roughly } from "@cachedeck/core/words";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { Time } from "#time/time.tsx";
 import { useTRPC } from "#trpc/client.tsx";
 import type { Inputs, Outputs } from "#trpc/query-client.ts";
 import { useDebounced } from "#ui/debounce.ts";
 import { formatMs, plural } from "#ui/format.ts";
+import { Link } from "#ui/link.tsx";
 import { Sql } from "#ui/sql.tsx";
 import { Loaded, Skeleton } from "#ui/states.tsx";
 

@@ -1,7 +1,6 @@
-import { createLoader } from "nuqs/server";
 import type { ReactNode } from "react";
 import { findInCluster } from "#server/in-cluster.ts";
-import { rangeParams } from "#time/range-params.ts";
+import { loadRange } from "#time/range-params.ts";
 import { Prefetch, type SearchParams, trpc } from "#trpc/server.tsx";
 import { NodeView } from "./view.tsx";
 
@@ -14,10 +13,11 @@ interface PageProps {
 
 export default async function NodePage({ params, searchParams }: PageProps): Promise<ReactNode> {
   const { id, cluster } = await findInCluster("node", (await params).id, searchParams);
-  const range = await createLoader(rangeParams)(searchParams);
+  const range = await loadRange(searchParams);
   const queries = [
     trpc.fleet.nodes.queryOptions({ name: cluster }),
     trpc.history.nodeSeries.queryOptions({ id, ...range }),
+    trpc.history.markers.queryOptions({ name: cluster, nodeId: id, ...range }),
     trpc.fleet.findings.queryOptions({ id, ...range }),
   ];
   return (

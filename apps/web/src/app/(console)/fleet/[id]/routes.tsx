@@ -1,7 +1,7 @@
 "use client";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { Badge } from "#ui/badge.tsx";
+import { Link } from "#ui/link.tsx";
 import { Section } from "#ui/page.tsx";
 import { Table, Td, Th } from "#ui/table.tsx";
 import { addressOf, type NodeInfo } from "../health.tsx";

@@ -1,6 +1,5 @@
 "use client";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { markersOf } from "#figures/series.ts";
 import { type Cluster, useHref, WithCluster } from "#shell/cluster.tsx";
@@ -9,6 +8,7 @@ import { useRange } from "#time/range.ts";
 import { RangePicker } from "#time/range-picker.tsx";
 import { Time } from "#time/time.tsx";
 import { useTRPC } from "#trpc/client.tsx";
+import { Link } from "#ui/link.tsx";
 import { Facts, Page, Section } from "#ui/page.tsx";
 import { Problem } from "#ui/problem.tsx";
 import { addressOf, Health, type NodeInfo } from "../health.tsx";

@@ -2,6 +2,7 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { AddNoteButton, Timeline } from "#figures/timeline.tsx";
+import { ALL_TIME } from "#time/range-params.ts";
 import { useTRPC } from "#trpc/client.tsx";
 import { Section } from "#ui/page.tsx";
 import { Loaded, Skeleton } from "#ui/states.tsx";
@@ -10,7 +11,7 @@ import { useShownQuery } from "./query.tsx";
 export function ChangesSection(): ReactNode {
   const { id, cluster } = useShownQuery();
   const subject = { name: cluster, queryId: id };
-  const markers = useQuery(useTRPC().history.markers.queryOptions({ ...subject, from: "now-5y", to: "now" }));
+  const markers = useQuery(useTRPC().history.markers.queryOptions({ ...subject, ...ALL_TIME }));
   return (
     <Section title="Changes" actions={<AddNoteButton subject={subject} />}>
       <Loaded query={markers} skeleton={<Skeleton className="h-10.5" />}>

@@ -1,6 +1,5 @@
 "use client";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import type { CachedQuery } from "#caches/controls.ts";
 import { DriftButtons } from "#caches/drift.tsx";
@@ -9,6 +8,7 @@ import { useHref } from "#shell/cluster.tsx";
 import { useRange } from "#time/range.ts";
 import { useTRPC } from "#trpc/client.tsx";
 import { formatNumber, formatPercent } from "#ui/format.ts";
+import { Link } from "#ui/link.tsx";
 
 /** The cache on each node, trouble first, with the hits of every proxy that answered the query in this range. */
 export function NodeList({ query: { id, cache } }: { query: CachedQuery }): ReactNode {

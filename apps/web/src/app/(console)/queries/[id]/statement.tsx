@@ -1,11 +1,11 @@
 "use client";
 import type { ReactNode } from "react";
-import { FormattedSql } from "#ui/formatted-sql.tsx";
 import { Section } from "#ui/page.tsx";
+import { SqlBlock } from "#ui/sql-block.tsx";
 import { useShownQuery } from "./query.tsx";
 
-export function StatementSection(): ReactNode {
-  const { text, schema, accounts } = useShownQuery();
+export function StatementSection({ laidOut }: { laidOut: string }): ReactNode {
+  const { schema, accounts } = useShownQuery();
   const facts = [
     ["Schema", schema],
     [accounts.length === 1 ? "Account" : "Accounts", accounts.join(", ")],
@@ -24,7 +24,7 @@ export function StatementSection(): ReactNode {
   );
   return (
     <Section title="Statement" actions={source}>
-      <FormattedSql text={text} />
+      <SqlBlock text={laidOut} />
     </Section>
   );
 }

@@ -1,7 +1,6 @@
 "use client";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { KeyRound, Plus } from "lucide-react";
-import Link from "next/link";
 import { type ReactNode, useState } from "react";
 import { useHref } from "#shell/cluster.tsx";
 import { Time } from "#time/time.tsx";
@@ -11,6 +10,7 @@ import { Badge } from "#ui/badge.tsx";
 import { Button } from "#ui/button.tsx";
 import { Confirm } from "#ui/confirm.tsx";
 import { Dialog } from "#ui/dialog.tsx";
+import { Link } from "#ui/link.tsx";
 import { Section } from "#ui/page.tsx";
 import { Empty, Loaded } from "#ui/states.tsx";
 import { Table, Td, Th } from "#ui/table.tsx";

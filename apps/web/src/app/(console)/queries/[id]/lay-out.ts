@@ -1,11 +1,9 @@
-"use client";
-import { type ReactNode, useMemo } from "react";
 import { formatDialect, mysql } from "sql-formatter";
-import { SqlBlock } from "./sql-block.tsx";
 
 const ONE_LINE_CHARACTERS = 80;
 
-function layOut(text: string): string {
+/** A query clause by clause. The formatter is 320 KB of script, so only the server calls this. */
+export function layOut(text: string): string {
   if (text.length <= ONE_LINE_CHARACTERS) return text;
   try {
     const paramTypes = { positional: true, numbered: ["$" as const], custom: [{ regex: String.raw`\.\.\.` }] };
@@ -17,9 +15,4 @@ function layOut(text: string): string {
     // It refuses text that was cut short.
     return text;
   }
-}
-
-/** A query laid out clause by clause. */
-export function FormattedSql({ text }: { text: string }): ReactNode {
-  return <SqlBlock text={useMemo(() => layOut(text), [text])} />;
 }

@@ -1,0 +1,22 @@
+"use client";
+import NextLink from "next/link";
+import { type ComponentProps, type ReactNode, useState } from "react";
+import { useDebounced } from "./debounce.ts";
+
+/** A pointer that crosses a list of links rests on none for this long. */
+const REST_MS = 40;
+
+export type LinkProps = Omit<ComponentProps<typeof NextLink>, "prefetch" | "onPointerEnter" | "onPointerLeave">;
+
+/** Loads its screen, data and scripts included, once the pointer rests on it. Until then it costs the server nothing. */
+export function Link(props: LinkProps): ReactNode {
+  const [pointed, setPointed] = useState(false);
+  return (
+    <NextLink
+      {...props}
+      prefetch={useDebounced(pointed, REST_MS)}
+      onPointerEnter={() => setPointed(true)}
+      onPointerLeave={() => setPointed(false)}
+    />
+  );
+}
