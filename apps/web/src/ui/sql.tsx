@@ -15,17 +15,24 @@ const TOKEN_CLASSES: Partial<Record<TokenKind, string>> = {
   number: "text-good",
 };
 
+/** One element for each run of a colour. A table of queries has thousands of tokens, and each element costs time. */
 export function highlight(text: string): ReactNode {
-  return tokenize(text).map((token) => {
-    const className = TOKEN_CLASSES[token.kind];
-    return className ? (
-      <span key={token.start} className={className}>
-        {token.text}
+  const runs: { start: number; text: string; className: string | undefined }[] = [];
+  for (const token of tokenize(text)) {
+    const className = token.text === "." ? undefined : TOKEN_CLASSES[token.kind];
+    const last = runs.at(-1);
+    if (last && (last.className === className || token.text.trim() === "")) last.text += token.text;
+    else runs.push({ start: token.start, text: token.text, className });
+  }
+  return runs.map(({ start, text, className }) =>
+    className ? (
+      <span key={start} className={className}>
+        {text}
       </span>
     ) : (
-      token.text
-    );
-  });
+      text
+    ),
+  );
 }
 
 /** One line, cut to fit. In a table, give the cell `w-full max-w-0`. */

@@ -1,5 +1,5 @@
 import { hasRole, ROLES } from "@cachedeck/core/access/role";
-import { duration } from "@cachedeck/core/time/duration";
+import { duration } from "@cachedeck/core/time/duration-field";
 import { recordEvent } from "@cachedeck/db/events";
 import type { ApiToken, Prisma } from "@cachedeck/db/generated/client";
 import { TRPCError } from "@trpc/server";

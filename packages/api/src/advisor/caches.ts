@@ -4,7 +4,7 @@ import { RefusedError } from "@cachedeck/core/caches/refusal";
 import type { CacheRequest } from "@cachedeck/core/caches/request";
 import { ProblemError } from "@cachedeck/core/fleet/node";
 import { conflict } from "@cachedeck/core/fleet/problems";
-import { duration } from "@cachedeck/core/time/duration";
+import { duration } from "@cachedeck/core/time/duration-field";
 import { DAY_MS, HOUR_MS } from "@cachedeck/core/time/units";
 import { findAdvice, readSettings } from "@cachedeck/db/advisor/stored";
 import { readTraffic } from "@cachedeck/db/advisor/traffic";

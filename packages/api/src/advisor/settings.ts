@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { type AdvisorSettings, AUTOPILOT_MODES } from "@cachedeck/core/advisor/settings";
 import { observeOnly } from "@cachedeck/core/fleet/problems";
-import { duration } from "@cachedeck/core/time/duration";
+import { duration } from "@cachedeck/core/time/duration-field";
 import { DAY_MS } from "@cachedeck/core/time/units";
 import { readSettings } from "@cachedeck/db/advisor/stored";
 import { recordEvent } from "@cachedeck/db/events";

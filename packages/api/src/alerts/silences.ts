@@ -1,4 +1,5 @@
-import { duration, formatDuration } from "@cachedeck/core/time/duration";
+import { formatDuration } from "@cachedeck/core/time/duration";
+import { duration } from "@cachedeck/core/time/duration-field";
 import { DAY_MS } from "@cachedeck/core/time/units";
 import { findActiveSilences } from "@cachedeck/db/alerts/stored";
 import { z } from "zod";

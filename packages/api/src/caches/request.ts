@@ -1,6 +1,6 @@
 import type { CacheRequest } from "@cachedeck/core/caches/request";
 import { CACHE_KINDS } from "@cachedeck/core/caches/rule";
-import { duration } from "@cachedeck/core/time/duration";
+import { duration } from "@cachedeck/core/time/duration-field";
 import { DAY_MS } from "@cachedeck/core/time/units";
 import { z } from "zod";
 import { label } from "../fleet/inputs.ts";

@@ -2,7 +2,7 @@ import type { Period } from "@cachedeck/core/history/period";
 import { QUERY_SORTS } from "@cachedeck/core/history/ranking";
 import { LONGEST_RANGE_MS } from "@cachedeck/core/history/tiers";
 import { isTimeZone } from "@cachedeck/core/history/windows";
-import { duration } from "@cachedeck/core/time/duration";
+import { duration } from "@cachedeck/core/time/duration-field";
 import { parseInstant } from "@cachedeck/core/time/instant";
 import { DAY_MS } from "@cachedeck/core/time/units";
 import { TRPCError } from "@trpc/server";

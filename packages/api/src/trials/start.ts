@@ -4,7 +4,7 @@ import { isProxy } from "@cachedeck/core/fleet/topology";
 import { analyseStatement, MAX_STATEMENT_LENGTH } from "@cachedeck/core/safety/statement";
 import { type Reason, verdictOf } from "@cachedeck/core/safety/verdict";
 import { displayText, fingerprint } from "@cachedeck/core/sql/fingerprint";
-import { duration } from "@cachedeck/core/time/duration";
+import { duration } from "@cachedeck/core/time/duration-field";
 import { TRIAL_LIMITS } from "@cachedeck/core/trials/result";
 import { fillStatement } from "@cachedeck/core/trials/statement";
 import { type Actor, recordEvent } from "@cachedeck/db/events";

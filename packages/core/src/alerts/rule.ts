@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { ProblemError } from "../fleet/node.ts";
-import { duration, formatDuration } from "../time/duration.ts";
+import { formatDuration } from "../time/duration.ts";
+import { duration } from "../time/duration-field.ts";
 import { MINUTE_MS } from "../time/units.ts";
 import { amount, percent } from "../words.ts";
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { duration } from "../time/duration.ts";
+import { duration } from "../time/duration-field.ts";
 
 /** Reads CACHEDECK_POLL_INTERVAL as milliseconds. */
 export const pollInterval = duration

@@ -3,7 +3,8 @@ import { checkThreshold, isRatio, RULE_METRICS, type RuleMetric, ruleFields } fr
 import { CACHE_KINDS } from "../caches/rule.ts";
 import { ENGINE_NAMES } from "../fleet/node.ts";
 import { REASON_CODES } from "../safety/verdict.ts";
-import { duration, parseDuration } from "../time/duration.ts";
+import { parseDuration } from "../time/duration.ts";
+import { duration } from "../time/duration-field.ts";
 
 // Every scalar arrives as text, so that a cluster named 007 or an account named `no` keeps its name.
 

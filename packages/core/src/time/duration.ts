@@ -1,4 +1,3 @@
-import { z } from "zod";
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from "./units.ts";
 
 const UNIT_MS = new Map(
@@ -18,7 +17,7 @@ const SHOWN_UNITS = Object.entries({ d: DAY_MS, h: HOUR_MS, m: MINUTE_MS, s: SEC
 const MAX_TEXT_LENGTH = 64;
 const MAX_MS = 100 * 365 * DAY_MS;
 const PART = /(\d+(?:\.\d+)?|\.\d+)\s*([a-z]+)(?:\s*,\s*|\s+and\s+|\s*)/gy;
-const EXAMPLES = "such as 500ms, 30s, 5 min or 1.5h";
+export const EXAMPLES = "such as 500ms, 30s, 5 min or 1.5h";
 
 /** Milliseconds in "30s", "5 min", "1.5h" or "1h 30m". Throws an error worded for the person who typed it. */
 export function parseDuration(text: string): number {
@@ -54,15 +53,3 @@ export function formatDuration(ms: number): string {
   }
   return parts.join(" ") || "0s";
 }
-
-/** Takes a duration as typed and gives milliseconds. */
-export const duration = z
-  .string({ error: `Write a duration with its unit, ${EXAMPLES}.` })
-  .transform((text, context) => {
-    try {
-      return parseDuration(text);
-    } catch (error) {
-      context.addIssue({ code: "custom", message: (error as Error).message });
-      return z.NEVER;
-    }
-  });

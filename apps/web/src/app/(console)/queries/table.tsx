@@ -5,7 +5,7 @@ import type { QuerySort } from "@cachedeck/core/history/ranking";
 import { useWindowVirtualizer } from "@tanstack/react-virtual";
 import { ArrowDownUp } from "lucide-react";
 import { useQueryStates } from "nuqs";
-import { memo, type ReactNode, useCallback, useState } from "react";
+import { memo, type ReactNode, useCallback, useDeferredValue, useState } from "react";
 import { BulkBar } from "#caches/bulk-bar.tsx";
 import { CacheCell } from "#caches/cache-menu.tsx";
 import { useCacheControls } from "#caches/controls.ts";
@@ -26,8 +26,10 @@ import { useFreshRows, useHeldOrder } from "./rows.ts";
 /** On a phone the figures take a second line. */
 const ROW_HEIGHTS_PX = { wide: 36, phone: 56 };
 const PHONE = "(width < 40rem)";
-/** The server draws the rows that fill a window of this size. */
-const FIRST_WINDOW = { width: 0, height: 500 };
+/** The first paint has the rows that fill a laptop's window. The spare ones round them follow. */
+const FIRST_WINDOW = { width: 0, height: 900 };
+const FIRST_TOP_PX = 340;
+const SPARE_ROWS = 8;
 
 /** Columns give way as the window narrows, the least telling first. */
 const SHOWN = {
@@ -158,7 +160,7 @@ export function QueryTable({ input, latest, empty }: TableProps): ReactNode {
   const { enabled } = useCacheControls();
   const [inView, setInView] = useState<[number, number]>([0, -1]);
   const { top, rowAt, count, sortAgain, error } = useHeldOrder(input, latest, inView);
-  const [topPx, setTopPx] = useState(0);
+  const [topPx, setTopPx] = useState(FIRST_TOP_PX);
   const [rowPx, setRowPx] = useState(ROW_HEIGHTS_PX.wide);
   const measure = useCallback((body: HTMLTableSectionElement) => {
     const observer = new ResizeObserver(() => {
@@ -174,7 +176,7 @@ export function QueryTable({ input, latest, empty }: TableProps): ReactNode {
     // The virtualiser keeps its sizes until this function changes.
     getItemKey: useCallback((index: number) => `${index} ${rowPx}`, [rowPx]),
     scrollMargin: topPx,
-    overscan: 8,
+    overscan: useDeferredValue(SPARE_ROWS, 0),
     initialRect: FIRST_WINDOW,
     initialOffset: 0,
   })
