@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { CacheInfo } from "@cachedeck/api/caches/outputs";
 import type { QueryInfo } from "@cachedeck/api/queries/describe";
 import { Argument, Command } from "commander";
-import { type Api, ApiError } from "../client/api.ts";
+import type { Api } from "../client/api.ts";
 import { chosenClusters, clusterPath } from "../client/clusters.ts";
 import { apiFromEnvironment } from "../client/connect.ts";
 import { type Column, formatTable } from "../client/table.ts";
@@ -25,24 +25,18 @@ function cachePath(queryId: number): string {
   return `/queries/${queryId}/cache`;
 }
 
-async function readCache(api: Api, queryId: number): Promise<CacheInfo | null> {
-  return api<CacheInfo>("GET", cachePath(queryId)).catch((error) => {
-    if (error instanceof ApiError && error.status === 404) return null;
-    throw error;
-  });
-}
-
 /** Reports what the nodes hold after a change, and fails unless all of them have it. */
 async function report(api: Api, queryId: number, { json, wait }: Options): Promise<void> {
   const deadline = Date.now() + (wait ? WAIT_MS : 0);
-  let cache = await readCache(api, queryId);
-  while (cache?.state === "applying" && Date.now() < deadline) {
+  const read = (): Promise<CacheInfo> => api("GET", cachePath(queryId), { includeRemoved: true });
+  let cache = await read();
+  while (cache.state === "applying" && Date.now() < deadline) {
     await sleep(POLL_MS);
-    cache = await readCache(api, queryId);
+    cache = await read();
   }
-  if (wait && cache && NOT_IN_PLACE.includes(cache.state)) process.exitCode = 1;
-  if (json) return sayJson(cache ?? { queryId, state: "removed" });
-  if (!cache) return say(`Query ${queryId}: cache removed`);
+  if (wait && NOT_IN_PLACE.includes(cache.state)) process.exitCode = 1;
+  if (json) return sayJson(cache);
+  if (cache.state === "removed") return say(`Query ${queryId}: cache removed`);
   const lines = [
     `Query ${queryId}: ${cache.state}, ${(await ttlFormatter())(cache)} on ${cache.engine}`,
     ...cache.nodes.map(
@@ -69,7 +63,7 @@ function repeated(value: string, earlier: string[] = []): string[] {
 }
 
 changeCommand("create", "cache a query, or change its cache")
-  .option("--ttl <duration>", "such as 30s (default: 5s)")
+  .option("--ttl <duration>", "such as 30s (default: the advisor's suggestion, or 5s)")
   .option("--engine <engine>", "proxysql or readyset (default: the safest that sees the query)")
   .option("--kind <kind>", "ttl or deep")
   .option("--refresh <duration>", "refresh entries in the background at this age, where the engine can")

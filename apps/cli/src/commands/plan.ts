@@ -1,5 +1,3 @@
-import { createReadStream } from "node:fs";
-import { buffer } from "node:stream/consumers";
 import type { Plan } from "@cachedeck/api/manifest/router";
 import { Command } from "commander";
 import { apiFromEnvironment } from "../client/connect.ts";
@@ -8,8 +6,8 @@ import { jsonOption } from "./options.ts";
 
 const SIGNS = { create: "+", change: "~", remove: "-" };
 const STATUS_CHANGES_PENDING = 2;
-/** More than the API takes in any encoding, so that it refuses a huge file before all of that is in memory. */
-const MOST_BYTES_READ = 8_000_004;
+/** More than the API takes, in any encoding. */
+const MAX_FILE_BYTES = 8 * 2 ** 20;
 
 type Options = { cluster?: string; prune?: true; skipUnseen?: true; json?: true; exitCode?: true };
 
@@ -42,10 +40,8 @@ function fileCommand(name: "plan" | "apply", description: string): Command {
     .option("--skip-unseen", "leave out queries that the cluster has not seen, and do the rest")
     .addOption(jsonOption())
     .action(async (file: string, { json, exitCode, ...options }: Options) => {
-      const { legacyHookDecode } = await import("@exodus/bytes/encoding-lite.js");
-      const yaml = legacyHookDecode(
-        await buffer(file === "-" ? process.stdin : createReadStream(file, { end: MOST_BYTES_READ })),
-      );
+      const { readText } = await import("../client/read-text.ts");
+      const yaml = await readText(file, MAX_FILE_BYTES);
       const plan = await apiFromEnvironment()<Plan>("POST", `/manifest/${name}`, { yaml, ...options });
       if (json) sayJson(plan);
       else say(formatPlan(plan, name === "apply"));

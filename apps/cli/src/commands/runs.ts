@@ -1,4 +1,3 @@
-import { createReadStream } from "node:fs";
 import type { RunComparison, RunDetail, RunSummary } from "@cachedeck/api/runs/outputs";
 import { Command, Option } from "commander";
 import { apiFromEnvironment } from "../client/connect.ts";
@@ -14,19 +13,6 @@ function namedRun(command: string, description: string): Command {
     .requiredOption("--name <name>", "what to call the run")
     .addOption(label)
     .option("--cluster <name>", "keep this cluster's figures for the period");
-}
-
-async function readText(file: string): Promise<string> {
-  const { MAX_FILE_BYTES } = await import("@cachedeck/core/runs/parse/output");
-  const chunks: Buffer[] = [];
-  let bytes = 0;
-  for await (const chunk of file === "-" ? process.stdin : createReadStream(file)) {
-    bytes += chunk.length;
-    if (bytes > MAX_FILE_BYTES) throw new Error(`${file} is too large. Keep only what sysbench or perf printed.`);
-    chunks.push(chunk);
-  }
-  const { legacyHookDecode } = await import("@exodus/bytes/encoding-lite.js");
-  return legacyHookDecode(Buffer.concat(chunks));
 }
 
 const record = namedRun("record", "run a load command, and save its figures and this host's")
@@ -49,9 +35,10 @@ const importFile = namedRun("import", "save a run from the output of sysbench or
   .argument("<file>", "or - for standard input")
   .action(async (file: string, { label, json, ...input }) => {
     const { parseLabels } = await import("@cachedeck/core/runs/run");
-    const { readReport } = await import("@cachedeck/core/runs/parse/output");
+    const { MAX_FILE_BYTES, readReport } = await import("@cachedeck/core/runs/parse/output");
+    const { readText } = await import("../client/read-text.ts");
     const { formatComparison } = await import("../runs/tables.ts");
-    const run = { ...input, labels: parseLabels(label), report: readReport(await readText(file)) };
+    const run = { ...input, labels: parseLabels(label), report: readReport(await readText(file, MAX_FILE_BYTES)) };
     const saved = await apiFromEnvironment()<RunDetail>("POST", "/runs", run);
     if (json) return sayJson(saved);
     say(`${formatComparison([{ ...saved, ratios: saved.figures }])}\n\nSaved run ${saved.name} (#${saved.id}).`);

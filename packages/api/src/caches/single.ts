@@ -30,9 +30,9 @@ export const changeId = z
   .describe("Pass it to /changes/{id}/undo. Null if there is nothing to undo");
 export const changedCache = cacheInfo.extend({ changeId });
 
-async function cacheOf(store: Store, queryId: number): Promise<StoredCache> {
+async function cacheOf(store: Store, queryId: number, includeRemoved = false): Promise<StoredCache> {
   const cache = (await store.prisma.cache.findUnique({ where: { queryId } })) as StoredCache | null;
-  if (!cache || !exists(cache)) throw notFound(`Query ${queryId} has no cache.`, "Create one first.");
+  if (!cache || !(includeRemoved || exists(cache))) throw notFound(`Query ${queryId} has no cache.`, "Create one first.");
   return cache;
 }
 
@@ -56,7 +56,7 @@ async function wish(
 export const singleCacheProcedures = {
   get: viewerProcedure
     .meta(operation("GET", path, "Read a query's cache"))
-    .input(byId)
+    .input(byId.extend({ includeRemoved: z.boolean().default(false).describe("To follow a removal until every node is clear") }))
     .output(
       cacheInfo.extend({
         stalenessMs: z.number().nullable().describe("The oldest that an answer can be: the TTL, once for each layer"),
@@ -65,7 +65,7 @@ export const singleCacheProcedures = {
       }),
     )
     .query(async ({ ctx: { store }, input }) => {
-      const cache = await cacheOf(store, input.id);
+      const cache = await cacheOf(store, input.id, input.includeRemoved);
       const [nodes, sent] = await Promise.all([
         findServers(store.prisma, cache.clusterId),
         findPlacements(store.prisma, { cacheId: cache.id }),
