@@ -8,7 +8,8 @@ export async function readText(file: string, maxBytes: number): Promise<string> 
   let bytes = 0;
   for await (const chunk of file === "-" ? process.stdin : createReadStream(file)) {
     bytes += chunk.length;
-    if (bytes > maxBytes) throw new Error(`${file === "-" ? "The input" : file} is too large: the limit is ${size(maxBytes)}.`);
+    if (bytes > maxBytes)
+      throw new Error(`${file === "-" ? "The input" : file} is too large: the limit is ${size(maxBytes)}.`);
     chunks.push(chunk);
   }
   return legacyHookDecode(Buffer.concat(chunks));

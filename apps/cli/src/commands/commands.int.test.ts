@@ -93,7 +93,10 @@ test("each cache command has reached the proxy by the time it returns", async ()
 test("a drop that someone's pending edit blocks fails, and says that the rule is still there", async () => {
   await cachedeck("cache", "create", id, "--ttl", "30s");
   await proxy.admin("INSERT INTO mysql_query_rules (rule_id, active) VALUES (50, 0)");
-  expect(await cachedeck("cache", "drop", id)).toMatchObject({ status: 1, stdout: expect.stringContaining("proxy: blocked") });
+  expect(await cachedeck("cache", "drop", id)).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining("proxy: blocked"),
+  });
   expect(await liveTtls()).toEqual([30_000]);
   await proxy.admin("DELETE FROM mysql_query_rules WHERE rule_id = 50");
   await expect.poll(liveTtls).toEqual([]);

@@ -1,9 +1,9 @@
-import { waitFor } from "@cachedeck/lab/system/wait";
 import { runSql } from "@cachedeck/lab/servers/client";
 import { type MysqlServer, startMysql } from "@cachedeck/lab/servers/mysql";
 import { findRealProxy } from "@cachedeck/lab/servers/proxy-process";
 import { type ProxysqlServer, startProxysql } from "@cachedeck/lab/servers/proxysql";
 import { startReadyset } from "@cachedeck/lab/servers/readyset";
+import { waitFor } from "@cachedeck/lab/system/wait";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { type Deck, openDeck } from "../testing/deck.ts";
 

@@ -32,7 +32,8 @@ export const changedCache = cacheInfo.extend({ changeId });
 
 async function cacheOf(store: Store, queryId: number, includeRemoved = false): Promise<StoredCache> {
   const cache = (await store.prisma.cache.findUnique({ where: { queryId } })) as StoredCache | null;
-  if (!cache || !(includeRemoved || exists(cache))) throw notFound(`Query ${queryId} has no cache.`, "Create one first.");
+  if (!cache || !(includeRemoved || exists(cache)))
+    throw notFound(`Query ${queryId} has no cache.`, "Create one first.");
   return cache;
 }
 
@@ -56,7 +57,11 @@ async function wish(
 export const singleCacheProcedures = {
   get: viewerProcedure
     .meta(operation("GET", path, "Read a query's cache"))
-    .input(byId.extend({ includeRemoved: z.boolean().default(false).describe("To follow a removal until every node is clear") }))
+    .input(
+      byId.extend({
+        includeRemoved: z.boolean().default(false).describe("To follow a removal until every node is clear"),
+      }),
+    )
     .output(
       cacheInfo.extend({
         stalenessMs: z.number().nullable().describe("The oldest that an answer can be: the TTL, once for each layer"),

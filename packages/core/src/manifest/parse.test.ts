@@ -52,6 +52,7 @@ test.each([
   ["slow", "sl\uFFFDw", /^Line 10: This is not UTF-8/],
   ["[no]", "*missing", /^Line 8: Unresolved alias/],
   [FILE, "", /^Line 1: The file is empty/],
+  [FILE, `\`\`\`yaml\n${FILE}\`\`\`\n`, /^Line 1: .* Markdown/],
   [FILE, "a,b\n1,2\n", /^Line 1: Expected settings/],
 ])("%j written as %j gets its line and cause", (from, to, message) => {
   expect(() => read(FILE.replace(from, to))).toThrow(message);

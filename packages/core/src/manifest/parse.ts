@@ -74,6 +74,9 @@ export function parseManifest(source: string): ParsedManifest {
   });
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line || 1;
 
+  const fence = text.search(/^```/m);
+  if (fence >= 0)
+    throw refuseManifest([{ line: lineAt(fence), message: "Take out the lines of ```, which are Markdown." }]);
   const undecodable = text.search(/[\0\uFFFD]/);
   if (undecodable >= 0) {
     throw refuseManifest([{ line: lineAt(undecodable), message: "This is not UTF-8. Save the file as UTF-8." }]);

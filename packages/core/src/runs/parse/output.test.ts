@@ -127,6 +127,9 @@ describe("perf stat", () => {
     ["\n 12.34 cycles", 'Line 2: "12.34" is not a whole count.'],
     ["1,234.567 cycles", "Line 1"],
     ["181 M cycles", 'Line 1: "181 M" is rounded.'],
+    ["1.81235E+11,,cycles,1,100", 'Line 1: "1.81235E+11" is not a whole count.'],
+    ["1.81235E+11\t\tcycles\t1", 'Line 1: "1.81235E+11" is not a whole count.'],
+    ["1,81235E+11;;cycles;1;100", 'Line 1: "1,81235E+11" is not a whole count.'],
     ["1 cs\n1.0 seconds time elapsed\n2 cs\n2.0 seconds time elapsed", "Line 3: another perf stat output"],
     ["1,,cs,1,100.00\n2,,cs,1,100.00", "Line 2: another perf stat output"],
     ["FATAL: unable to connect to MySQL server", "no results"],
@@ -213,6 +216,15 @@ test("damaged output gives a valid report or a message with a line", () => {
     SEEDED,
   );
 });
+
+test.each([
+  '"181,234,567",,cycles,1',
+  "181,234,567;;cycles;1",
+  "181.234.567;;cycles;1",
+  "181\u00a0234\u00a0567;;cycles;1",
+])("perf's CSV as a spreadsheet saves it keeps the whole count: %s", (row) =>
+  expect(readReport(row).perf?.cycles).toBe(181_234_567),
+);
 
 test("output past the limit is refused", () => {
   expect(() => readReport(" ".repeat(MAX_OUTPUT_LENGTH + 1))).toThrow("longer than 5,000,000");

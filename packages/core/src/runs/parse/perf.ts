@@ -19,12 +19,14 @@ type Figure = (typeof EVENTS)[keyof typeof EVENTS];
 const EVENT = `(?:(?<pmu>[a-z]\\w{1,30})/)?(?<event>${Object.keys(EVENTS).join("|")})(?::(?<scope>[ukhpPGHSDIWe]{1,6}))?(?:/(?<pmuScope>[ukhpPGH]{0,6}))?(?![a-z_-])`;
 const UNKNOWN = "<not\\s{1,3}(?:supported|counted)>";
 const MARK = "[,;|\\t]";
+/** A cell as a spreadsheet saves it: quoted, grouped or with an exponent. Its last digits alone would pass for a count. */
+const RESAVED = `(?<=")\\d[^"\\n]{0,39}(?=")|${NUMBER}(?:E\\+\\d{1,3}|(?=[;|\\t]))`;
 
 /** No form depends on where lines end, since a paste may have lost the breaks. */
 const FORMS = [
-  `(?<![\\d.,])(?=[\\d<])(?<!CPU\\d{0,4}|#\\s{0,20})(?<value>${NUMBER}|${UNKNOWN})(?:\\s{0,3}(?<rounded>[kKMGB]))?\\s{1,80}(?:(?<unit>msec|ns)\\s{1,40})?${EVENT}`,
+  `(?<![\\d.,])(?=[\\d<])(?<!CPU\\d{0,4}|E\\+|#\\s{0,20})(?<value>${NUMBER}|${UNKNOWN})(?:\\s{0,3}(?<rounded>[kKMGB]))?\\s{1,80}(?:(?<unit>msec|ns)\\s{1,40})?${EVENT}`,
   // -x. In a locale with a decimal comma, perf 6.1 writes "1,68,msec".
-  `(?<![\\d.])(?<value>\\d{1,24}(?:[.,]\\d{1,6}(?=.{1,3}msec)|\\.\\d{1,6})?|${UNKNOWN})"?(?<mark>${MARK}) ?"?(?<unit>msec|ns)?"?\\k<mark> ?"?${EVENT}`,
+  `(?<![\\d.])(?<value>${RESAVED}|\\d{1,24}(?:[.,]\\d{1,6}(?=.{1,3}msec)|\\.\\d{1,6})?|${UNKNOWN})"?(?<mark>${MARK}) ?"?(?<unit>msec|ns)?"?\\k<mark> ?"?${EVENT}`,
   // -j
   `"counter-value"\\s?:\\s?"(?<value>\\d{1,24}(?:[.,]\\d{1,6}(?=.{1,15}msec))?|${UNKNOWN})(?:[.,]0+)?",\\s?"unit"\\s?:\\s?"(?<unit>msec|ns)?",\\s?"event"\\s?:\\s?"${EVENT}`,
 ].map((form) => new RegExp(form, "g"));
