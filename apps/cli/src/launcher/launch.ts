@@ -14,12 +14,15 @@ import { type Program, type Service, type ServiceName, supervise } from "./super
 const HEALTH_POLL_MS = 200;
 const EXITS_BEFORE_GIVING_UP = 3;
 
+/** Left alone, V8 sizes its heap by the machine's memory, and the control service would hold twice what it needs. */
+const LEAN_HEAP = ["--max-semi-space-size=16", "--heap-growing-percent=50"];
+
 export type Programs = Record<ServiceName, Program>;
 
 export const BUILT_PROGRAMS: Programs = {
   // Next's own output is a banner with an address; errors go to stderr.
   web: { args: [join(import.meta.dirname, "../web/apps/web/server.js")], quiet: true },
-  control: { args: [join(import.meta.dirname, "../control/main.js")] },
+  control: { args: [...LEAN_HEAP, join(import.meta.dirname, "../control/main.js")] },
 };
 
 export type LaunchOptions = { dataDir: string; host: string; port: number; only?: ServiceName };

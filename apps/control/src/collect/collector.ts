@@ -4,7 +4,13 @@ import { analyseStatement } from "@cachedeck/core/safety/statement";
 import { verdictOf } from "@cachedeck/core/safety/verdict";
 import { HOUR_MS } from "@cachedeck/core/time/units";
 import { CONTROL, recordEvent } from "@cachedeck/db/events";
-import { advanceBaseline, type Baseline, readBaselines } from "@cachedeck/db/fleet/baselines";
+import {
+  advanceBaseline,
+  type Baseline,
+  packBaseline,
+  readBaselines,
+  unpackBaseline,
+} from "@cachedeck/db/fleet/baselines";
 import { deleteIdleQueries } from "@cachedeck/db/fleet/idle-queries";
 import { writeSamples } from "@cachedeck/db/history/write";
 import { inTransaction } from "@cachedeck/db/store";
@@ -79,7 +85,7 @@ export class Collector {
     const batches = batchesOf(readings, setting);
     await inTransaction(store.pool, async (sql) => {
       for (const { node, poll } of readings) {
-        const next = { readAtMs: poll.atMs, value: poll.baseline };
+        const next = packBaseline(poll.atMs, poll.baseline);
         await advanceBaseline(sql, node.id, this.#baselines.get(node.id), next);
         this.#baselines.set(node.id, next);
       }
@@ -96,7 +102,8 @@ export class Collector {
 
   async #read(node: FleetNode, { digests }: Watched): Promise<void> {
     this.#dueAtMs.set(node.id, Number.POSITIVE_INFINITY);
-    const baseline = this.#baselines.get(node.id)?.value ?? null;
+    const stored = this.#baselines.get(node.id);
+    const baseline = stored ? unpackBaseline(stored) : null;
     let reading: Reading | undefined;
     try {
       await node.onDuty("poll", async () => {

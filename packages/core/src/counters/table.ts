@@ -1,9 +1,6 @@
 import type { Totals } from "./diff.ts";
 
-/**
- * Rows of counters by key, in one array. A fleet's baselines are replaced every few seconds, and as objects they would
- * be most of the heap and of the garbage. It is plain data, so it can be stored as it is.
- */
+/** Rows of counters by key, in one array. A baseline is stored at every poll, and as objects that would cost the most. */
 export interface CounterTable<Field extends string> {
   readonly fields: readonly Field[];
   /** Shared with the table before, unless a key was added. */

@@ -1,20 +1,26 @@
 import { deserialize, serialize } from "node:v8";
-import { zstdCompressSync, zstdDecompressSync } from "node:zlib";
+import { constants, zstdCompressSync, zstdDecompressSync } from "node:zlib";
 import type { Entities, Sql } from "../store.ts";
 
+/** Packed in memory as in the store, which makes it a tenth of the size. */
 export interface Baseline {
   readAtMs: number;
-  value: unknown;
+  packed: Uint8Array;
+}
+
+const FASTEST = { params: { [constants.ZSTD_c_compressionLevel]: 1 } };
+
+export function packBaseline(readAtMs: number, value: unknown): Baseline {
+  return { readAtMs, packed: zstdCompressSync(serialize(value), FASTEST) };
+}
+
+export function unpackBaseline({ packed }: Baseline): unknown {
+  return deserialize(zstdDecompressSync(packed));
 }
 
 export async function readBaselines(entities: Entities, clusterId: number): Promise<Map<number, Baseline>> {
   const rows = await entities.nodeBaseline.findMany({ where: { node: { clusterId } } });
-  return new Map(
-    rows.map(({ nodeId, readAt, value }) => [
-      nodeId,
-      { readAtMs: readAt.getTime(), value: deserialize(zstdDecompressSync(value)) },
-    ]),
-  );
+  return new Map(rows.map(({ nodeId, readAt, value }) => [nodeId, { readAtMs: readAt.getTime(), packed: value }]));
 }
 
 /**
@@ -31,7 +37,7 @@ export async function advanceBaseline(
     `INSERT INTO "NodeBaseline" AS stored ("nodeId", "readAt", value) VALUES ($1, $2, $3)
      ON CONFLICT ("nodeId") DO UPDATE SET "readAt" = excluded."readAt", value = excluded.value
      WHERE stored."readAt" = $4`,
-    [nodeId, new Date(next.readAtMs), zstdCompressSync(serialize(next.value)), previous && new Date(previous.readAtMs)],
+    [nodeId, new Date(next.readAtMs), next.packed, previous && new Date(previous.readAtMs)],
   );
   if (rowCount === 0) throw new Error(`Another control service has stored samples of node ${nodeId}.`);
 }

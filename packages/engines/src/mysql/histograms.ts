@@ -3,7 +3,7 @@ import type { Histogram } from "@cachedeck/core/history/sample";
 import type { Session } from "../wire/session.ts";
 import { keyOf, variantOf } from "./digests.ts";
 
-/** A bucket's number, then its count, and so on. It takes a fifth of a map's memory. */
+/** A bucket's number, then its count, and so on. It is quicker to store than a map. */
 type Pairs = readonly number[];
 
 export interface HistogramBaseline {

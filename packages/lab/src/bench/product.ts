@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { startEmbeddedPostgres } from "@cachedeck/db/embedded/server";
 import { migrate } from "@cachedeck/db/migrate";
@@ -15,7 +16,7 @@ export interface Product extends AsyncDisposable {
   admin: { email: string; password: string };
   /** A REST call with the admin's token. Throws unless it succeeds. */
   call<Output>(method: string, path: string, body?: object): Promise<Output>;
-  /** Ends with the product, at the latest. */
+  /** Ends with the product, at the latest. The `pid` is the service's, not its launcher's. */
   startControl(): Promise<Child>;
 }
 
@@ -49,8 +50,11 @@ export async function startProduct(folder: string): Promise<Product> {
     return (await response.json()) as Output;
   }
 
-  const args = ["start", "--only", "web", "--port", String(port), "--data-dir", join(scratch.path, "data")];
-  const web = await startChild(process.execPath, [join(folder, "bin/cachedeck.js"), ...args], {
+  const start = (service: string): string[] => [
+    join(folder, "bin/cachedeck.js"),
+    ...["start", "--only", service, "--port", String(port), "--data-dir", join(scratch.path, service)],
+  ];
+  const web = await startChild(process.execPath, start("web"), {
     cwd: scratch.path,
     env: {
       ...env,
@@ -69,12 +73,13 @@ export async function startProduct(folder: string): Promise<Product> {
     admin: { email: ADMIN_EMAIL, password },
     call,
     async startControl(): Promise<Child> {
-      const control = await startChild(process.execPath, [join(folder, "dist/apps/control/main.js")], {
+      const launcher = await startChild(process.execPath, start("control"), {
         cwd: scratch.path,
         env,
         probe: () => store.prisma.controlReplica.findFirstOrThrow(),
       });
-      return running.adopt(control, (each) => each.end("SIGKILL"));
+      running.defer(() => launcher.end("SIGKILL"));
+      return { ...launcher, pid: Number(readFileSync(`/proc/${launcher.pid}/task/${launcher.pid}/children`, "utf8")) };
     },
     [Symbol.asyncDispose]: () => running.disposeAsync(),
   };
