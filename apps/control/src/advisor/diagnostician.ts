@@ -57,11 +57,17 @@ export class Diagnostician {
   #watches = new Map<number, Watch>();
   /** Cut down to the cached queries. */
   #batches: SampleBatch[] = [];
+  #wantsEvidence = false;
 
   constructor(context: ClusterContext, book: SampleBook, shortlist: Shortlist) {
     this.#shortlist = shortlist;
     this.#context = context;
     this.#book = book;
+  }
+
+  /** In the last round it looked into the misses of some cache. */
+  get wantsEvidence(): boolean {
+    return this.#wantsEvidence;
   }
 
   async diagnose({ atMs, batches }: Round, caches: readonly LiveCache[]): Promise<void> {
@@ -73,6 +79,7 @@ export class Diagnostician {
       placements: [],
     }));
     this.#batches = [...this.#batches, ...slim].filter(({ toMs }) => toMs > atMs - EVIDENCE_POLLS * pollIntervalMs);
+    this.#wantsEvidence = false;
     if (caches.length === 0) return;
     this.#observe(batches, caches);
     const alerts = await store.prisma.alert.findMany({
@@ -202,6 +209,7 @@ export class Diagnostician {
     const profile = ailing[0]?.node.profile;
     const entryTraits = await entryTraitsOf(ailing.map(({ node }) => node));
     if (!profile?.traits || !entryTraits) return [];
+    this.#wantsEvidence = true;
 
     const sinceMs = Math.min(...ailing.map(({ trouble }) => trouble?.sinceMs ?? alertedSinceMs ?? nowMs));
     const batches = this.#batches.filter(({ toMs }) => toMs > sinceMs);

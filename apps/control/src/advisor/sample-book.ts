@@ -20,8 +20,11 @@ export const HORIZON_MS = 600_000;
 const WRITES_HORIZON_MS = 300_000;
 /** The share of a backend's core that sampling may use. */
 const BACKEND_BUDGET = 0.01;
+/** A read costs a backend much the same however little is new, so it waits for this share of the history to be. */
+const RING_SHARE = 0.45;
+const MAX_WAIT_POLLS = 5;
 /** What a read costs this process, as profiled. */
-const COST_MS = { backend: 1, row: 0.005 };
+const COST_MS = { backend: 1, row: 0.004 };
 /** For all the clusters of this process: about 25 MB. */
 const MAX_EXECUTIONS = 800_000;
 /** More would make a forecast slower and no better. */
@@ -31,6 +34,14 @@ const budget = new Budget(0.03);
 /** Rounds fall at the same moment in every cluster, and a read can hold 10,000 rows from each backend. */
 const inTurn = pLimit(2);
 const books = new Set<SampleBook>();
+
+export interface Demand {
+  /** The last round in which a proxy had a call. */
+  lastCallMs: number;
+  /** A first forecast or a diagnosis is waiting. */
+  urgent: boolean;
+  isWanted(queryId: number): boolean;
+}
 
 interface Backend {
   spans: Span[];
@@ -47,7 +58,8 @@ export class SampleBook {
   #backends = new Map<number, Backend>();
   #spans: Span[] = [];
   #readAtMs = 0;
-  #dueAtMs = 0;
+  #affordableAtMs = 0;
+  #neededAtMs = 0;
   #held = 0;
 
   constructor(context: ClusterContext) {
@@ -75,11 +87,12 @@ export class SampleBook {
    * Reads all backends at one moment, since only time that all of them cover counts. Does nothing unless a proxy has
    * had a call since the last read, and both the costliest backend and this process can afford another.
    */
-  async read(lastCallMs: number, isWanted: (queryId: number) => boolean): Promise<void> {
+  async read({ lastCallMs, urgent, isWanted }: Demand): Promise<void> {
     const startedAtMs = Date.now();
-    if (startedAtMs < this.#dueAtMs) return;
+    if (startedAtMs < this.#affordableAtMs) return;
     if (lastCallMs <= this.#readAtMs) return this.#forget(startedAtMs - HORIZON_MS);
-    this.#dueAtMs = Infinity;
+    if (!urgent && startedAtMs < this.#neededAtMs) return;
+    this.#affordableAtMs = Infinity;
     let samples: StatementSample[] = [];
     try {
       samples = await inTurn(() => this.#readAll(isWanted));
@@ -87,8 +100,12 @@ export class SampleBook {
       this.#forget(Date.now() - HORIZON_MS);
     } finally {
       const ownCostMs = samples.reduce((sum, { rows }) => sum + COST_MS.backend + rows * COST_MS.row, 0);
-      const restsMs = samples.map(({ costMs }) => costMs / BACKEND_BUDGET);
-      this.#dueAtMs = Math.max(budget.charge(ownCostMs, startedAtMs), startedAtMs + Math.max(0, ...restsMs));
+      const restMs = Math.max(0, ...samples.map(({ costMs }) => costMs / BACKEND_BUDGET));
+      this.#affordableAtMs = Math.max(budget.charge(ownCostMs, startedAtMs), startedAtMs + restMs);
+      const { pollIntervalMs } = this.#context;
+      const turnoversMs = samples.map(({ fromMs, toMs, rows, ringRows }) => ((toMs - fromMs) * ringRows) / (rows + 1));
+      const waitMs = Math.min(MAX_WAIT_POLLS * pollIntervalMs, Math.min(...turnoversMs) * RING_SHARE);
+      this.#neededAtMs = startedAtMs + waitMs - pollIntervalMs / 2;
     }
   }
 

@@ -2,12 +2,14 @@ import { FORECAST_FRESH_MS } from "@cachedeck/core/advisor/ranking";
 import { findCacheableIds } from "@cachedeck/db/advisor/stored";
 import type { ClusterContext, Round } from "../cluster/task.ts";
 import type { LiveCache } from "./live-cache.ts";
-import { HORIZON_MS, type SampleBook } from "./sample-book.ts";
+import { type Demand, HORIZON_MS, type SampleBook } from "./sample-book.ts";
 
 /** How many uncached queries get a forecast: in one cluster, and in all the clusters of this process. */
 const MAX_QUERIES = { cluster: 300, process: 3000 };
 /** A new query is sampled for this long whatever its rank, since it has yet to be judged and ranked. */
 const NEWCOMER_POLLS = 12;
+/** With this many calls in that time, its first forecast is worth extra reads. */
+const BUSY_CALLS = 10;
 /** A forecast is made again once this share of its sample is new, or this share of its calls. */
 const NEWS = { sample: 0.05, calls: 0.3 };
 const REFRESH_MS = FORECAST_FRESH_MS / 2;
@@ -46,9 +48,19 @@ export class Shortlist {
     context.signal.addEventListener("abort", () => shortlists.delete(this), { once: true });
   }
 
-  /** The last round in which a proxy had a call. */
-  get lastCallMs(): number {
-    return this.#lastCallMs;
+  get demand(): Demand {
+    const isYoung = (queryId: number): boolean => {
+      const activity = this.#activity.get(queryId);
+      return activity !== undefined && activity.calls >= BUSY_CALLS && this.#isNewcomer(activity.firstCallMs);
+    };
+    return {
+      lastCallMs: this.#lastCallMs,
+      urgent: this.#costliest.values().some(isYoung),
+      isWanted: (queryId: number): boolean =>
+        this.#costliest.has(queryId) ||
+        this.#revisions.has(queryId) ||
+        this.#isNewcomer(this.#activity.get(queryId)?.firstCallMs ?? 0),
+    };
   }
 
   observe({ atMs, batches }: Round): void {
@@ -79,11 +91,6 @@ export class Shortlist {
 
   ranSince(queryId: number, atMs: number): boolean {
     return (this.#activity.get(queryId)?.lastCallMs ?? 0) > atMs;
-  }
-
-  wantsSamples(queryId: number): boolean {
-    const firstCallMs = this.#activity.get(queryId)?.firstCallMs ?? 0;
-    return this.#costliest.has(queryId) || this.#revisions.has(queryId) || this.#isNewcomer(firstCallMs);
   }
 
   /** Those whose forecasts are out of date, the longest waiting first. They count as made from now on. */

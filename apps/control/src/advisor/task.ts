@@ -43,7 +43,8 @@ export function advise(context: ClusterContext): (round: Round) => Promise<void>
 
   return async (round: Round): Promise<void> => {
     shortlist.observe(round);
-    const reading = book.read(shortlist.lastCallMs, (queryId) => shortlist.wantsSamples(queryId)).catch(report);
+    const { demand } = shortlist;
+    const reading = book.read({ ...demand, urgent: demand.urgent || diagnostician.wantsEvidence }).catch(report);
     await Promise.race([reading, sleep(pollIntervalMs * PATIENCE, undefined, { ref: false })]);
     const caches = await findCaches(store.prisma, { clusterId, wanted: "on", cluster: { cachesPaused: false } });
     shortlist.noteCaches(caches);

@@ -25,8 +25,9 @@ export interface Span {
 /** Every select that ended within the span. It starts where the last one ended, unless the server has forgotten some. */
 export interface StatementSample extends Span {
   statements: { schema: string | null; digest: string; executions: Execution[] }[];
-  /** How many statements were read, selects or not. */
+  /** How many statements were read, selects or not, and how many the server keeps. */
   rows: number;
+  ringRows: number;
   /** Rows written so far, by lower-case `schema.table`. Read less often than the statements. */
   tableWrites: Map<string, number> | null;
   /** What the read cost the server: CPU time where it measures that, otherwise elapsed time. */

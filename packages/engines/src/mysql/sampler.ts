@@ -53,7 +53,10 @@ export class Sampler {
     const rows = await this.#readRows(this.#setup, Buffer.from(salt).toString("hex"), sincePs, nowPs);
     const statements = await this.#group(rows, toMs);
     const tableWrites = await this.#readTableWrites();
-    const oldestMs = rows.reduce((oldest, [agoUs]) => Math.min(oldest, toMs - Number(agoUs) / 1000), toMs);
+    const oldestMs = rows.reduce(
+      (oldest, [line]) => Math.min(oldest, toMs - Number.parseInt(line ?? "0", 10) / 1000),
+      toMs,
+    );
     // The ring is overwritten while it is read, so a nearly full one has lost rows too.
     const fromMs = cursor && rows.length < ringRows * 0.9 ? cursor.atMs : oldestMs;
     this.#cursor = { atPs: nowPs, atMs: toMs };
@@ -63,6 +66,7 @@ export class Sampler {
       toMs,
       statements,
       rows: rows.length,
+      ringRows,
       tableWrites,
       costMs: cpuMs || performance.now() - startedAtMs,
     };
@@ -75,32 +79,39 @@ export class Sampler {
     return { threadId: String(toBigInt(threadId)), ringRows: Number(ringRows), maxTextBytes: Number(maxTextBytes) };
   }
 
-  /** Statements other than selects come back without a key: their number tells whether the ring has overflowed. */
+  /**
+   * Statements other than selects come back with only their time: their number tells whether the ring has overflowed.
+   * The figures share one cell, since it is cells that cost the client.
+   */
   #readRows({ maxTextBytes }: Setup, salt: string, sincePs: bigint, nowPs: bigint): Promise<Cell[][]> {
     const hash = (text: string): string => `LEFT(SHA2(CONCAT('${salt}', TRIM(${text})), 256), 8)`;
-    const wanted = `EVENT_NAME = 'statement/sql/select' AND NOT CURRENT_SCHEMA <=> '${MONITORING_SCHEMA}'`;
+    const wanted = `EVENT_NAME = 'statement/sql/select' AND SQL_TEXT IS NOT NULL AND NOT CURRENT_SCHEMA <=> '${MONITORING_SCHEMA}'`;
+    const ago = `(${nowPs} - TIMER_END) DIV 1000000`;
     return this.#session.queryArrays(`
-      SELECT (${nowPs} - TIMER_END) DIV 1000000, TIMER_WAIT DIV 1000000, THREAD_ID, CURRENT_SCHEMA, DIGEST,
-        IF(${wanted}, ${hash("SQL_TEXT")}, NULL), IF(LOCATE('*/', SQL_TEXT), ${hash(BARE_TEXT)}, NULL),
-        (LENGTH(SQL_TEXT) > ${maxTextBytes - 8}) + 2 * (WARNINGS > 0) + 4 * (ERRORS > 0)
-          + 8 * (NESTING_EVENT_TYPE <=> 'TRANSACTION')
+      SELECT IF(${wanted}, CONCAT_WS(' ', ${ago}, TIMER_WAIT DIV 1000000, THREAD_ID,
+          (LENGTH(SQL_TEXT) > ${maxTextBytes - 8}) + 2 * (WARNINGS > 0) + 4 * (ERRORS > 0)
+            + 8 * (NESTING_EVENT_TYPE <=> 'TRANSACTION'),
+          ${hash("SQL_TEXT")}, IF(LOCATE('*/', SQL_TEXT), ${hash(BARE_TEXT)}, NULL)), ${ago}),
+        IF(${wanted}, DIGEST, NULL), CURRENT_SCHEMA
       FROM events_statements_history_long WHERE TIMER_END > ${sincePs} AND TIMER_END <= ${nowPs}`);
   }
 
   async #group(rows: readonly Cell[][], toMs: number): Promise<StatementSample["statements"]> {
-    const selects = rows.filter(([, , , , digest, key]) => digest && key);
-    const clients = await this.#readClients(new Set(selects.map(([, , threadId]) => threadId)));
-    const byDigest = Map.groupBy(selects, ([, , , schema, digest]) => keyOf(schema, digest));
+    const selects = rows
+      .filter(([, digest]) => digest)
+      .map(([line, digest, schema]) => ({ name: keyOf(schema, digest), fields: line?.split(" ") ?? [] }));
+    const clients = await this.#readClients(new Set(selects.map(({ fields: [, , threadId] }) => threadId)));
+    const byDigest = Map.groupBy(selects, ({ name }) => name);
     return [...byDigest].map(([name, group]) => ({
       ...variantOf(name),
-      executions: group.map(([agoUs, durationUs, threadId, , , key, bareKey, flags]): Execution => {
+      executions: group.map(({ fields: [agoUs, durationUs, threadId, flags, key = "", bareKey = key] }): Execution => {
         const [, account = null, clientHost = null] = clients.get(threadId) ?? [];
         const has = (flag: number): boolean => (Number(flags) & flag) !== 0;
         return {
           atMs: toMs - Number(agoUs) / 1000,
           durationMs: Number(durationUs) / 1000,
-          key: Number.parseInt(key ?? "", 16),
-          bareKey: Number.parseInt(bareKey ?? key ?? "", 16),
+          key: Number.parseInt(key, 16),
+          bareKey: Number.parseInt(bareKey, 16),
           account,
           clientHost,
           cut: has(1),
