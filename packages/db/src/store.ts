@@ -54,12 +54,11 @@ export async function openStore({ databaseUrl, secret, onError = console.error }
   };
 }
 
-export async function inTransaction<Result>(pool: pg.Pool, work: (sql: Sql) => Promise<Result>): Promise<Result> {
+/** Runs `work` on a connection of its own. */
+export async function withConnection<Result>(pool: pg.Pool, work: (sql: Sql) => Promise<Result>): Promise<Result> {
   const client = await pool.connect();
   try {
-    await client.query("BEGIN");
     const result = await work(client);
-    await client.query("COMMIT");
     client.release();
     return result;
   } catch (error) {
@@ -67,4 +66,13 @@ export async function inTransaction<Result>(pool: pg.Pool, work: (sql: Sql) => P
     client.release(true);
     throw error;
   }
+}
+
+export function inTransaction<Result>(pool: pg.Pool, work: (sql: Sql) => Promise<Result>): Promise<Result> {
+  return withConnection(pool, async (sql) => {
+    await sql.query("BEGIN");
+    const result = await work(sql);
+    await sql.query("COMMIT");
+    return result;
+  });
 }

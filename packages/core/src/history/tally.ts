@@ -64,8 +64,11 @@ export class Tally {
   }
 
   /** A copy of the sums from `start` to the last that is not zero. Only for indexes within the first block. */
-  from(start: number): Float64Array {
-    return this.#first.slice(start, this.#length);
+  from(start: number): number[] {
+    // Thousands of typed arrays, which live outside the heap, would bring on a full collection every few reads.
+    const sums = new Array<number>(Math.max(0, this.#length - start));
+    for (let place = 0; place < sums.length; place++) sums[place] = this.#first[start + place] as number;
+    return sums;
   }
 
   add(index: number, value: number): void {

@@ -1,6 +1,6 @@
 import type { QueryCounts } from "@cachedeck/core/history/sample";
+import type { Pool } from "pg";
 import { readQueryMeasures } from "../history/counts.ts";
-import type { Sql } from "../store.ts";
 
 export interface Traffic {
   /** How much of the period was polled. */
@@ -10,9 +10,9 @@ export interface Traffic {
 }
 
 export async function readTraffic(
-  sql: Sql,
+  pool: Pool,
   scope: { clusterId: number; fromMs: number; toMs: number; queryIds?: number[] },
 ): Promise<Traffic> {
-  const { polledMs, queries } = await readQueryMeasures(sql, scope);
+  const { polledMs, queries } = await readQueryMeasures(pool, scope);
   return { polledMs, counts: new Map([...queries].map(([id, { counts }]) => [id, counts])) };
 }

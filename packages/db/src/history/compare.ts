@@ -5,7 +5,7 @@ import type { Period } from "@cachedeck/core/history/period";
 import { resolutionAt } from "@cachedeck/core/history/plan";
 import { ceilTo } from "@cachedeck/core/history/tiers";
 import { HOUR_MS } from "@cachedeck/core/time/units";
-import type { Sql } from "../store.ts";
+import type { Pool } from "pg";
 import { measureQueries } from "./counts.ts";
 import { type Scope, Timeline } from "./timeline.ts";
 import { measureCluster, type RangeTotals, readQueryTotals } from "./totals.ts";
@@ -22,20 +22,20 @@ interface Side extends RangeTotals {
   queries: Map<number, Measured>;
 }
 
-async function readSide(sql: Sql, scope: Scope, queryId: number | undefined): Promise<Side> {
-  if (queryId !== undefined) return { ...(await readQueryTotals(sql, { ...scope, queryId })), queries: new Map() };
-  const timeline = await Timeline.open(sql, scope);
+async function readSide(pool: Pool, scope: Scope, queryId: number | undefined): Promise<Side> {
+  if (queryId !== undefined) return { ...(await readQueryTotals(pool, { ...scope, queryId })), queries: new Map() };
+  const timeline = await Timeline.open(pool, scope);
   const measured = await measureCluster(timeline);
   return { ...timeline.range, measured, queries: await measureQueries(timeline, measured.polledMs) };
 }
 
 export async function readComparison(
-  sql: Sql,
+  pool: Pool,
   { clusterId, queryId, ...periods }: ComparisonScope,
 ): Promise<{ before: RangeTotals; after: RangeTotals } & Changes> {
   const [before, after] = await Promise.all([
-    readSide(sql, { clusterId, ...periods.before }, queryId),
-    readSide(sql, { clusterId, ...periods.after }, queryId),
+    readSide(pool, { clusterId, ...periods.before }, queryId),
+    readSide(pool, { clusterId, ...periods.after }, queryId),
   ]);
   const measuredIn = ({ queries, measured }: Side, id: number): Measured =>
     queries.get(id) ?? { ...NO_TOTALS, polledMs: measured.polledMs };
@@ -49,12 +49,12 @@ export async function readComparison(
 
 /** The periods before and after a change, in whole polls and in the buckets that are still kept of that time. */
 export async function findPeriodsAround(
-  sql: Sql,
+  pool: Pool,
   clusterId: number,
   atMs: number,
   quiet: Period,
 ): Promise<{ before: Period; after: Period }> {
-  const { state } = await Timeline.open(sql, { clusterId, fromMs: atMs, toMs: atMs });
+  const { state } = await Timeline.open(pool, { clusterId, fromMs: atMs, toMs: atMs });
   const resolutionMs = resolutionAt(state, Math.max(quiet.fromMs, atMs - HOUR_MS));
   return periodsAround(atMs, quiet, ceilTo(Math.max(1, state.pollMs), resolutionMs));
 }

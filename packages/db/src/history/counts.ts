@@ -8,7 +8,7 @@ import { Tally } from "@cachedeck/core/history/tally";
 import { floorTo } from "@cachedeck/core/history/tiers";
 import { chartWindows } from "@cachedeck/core/history/windows";
 import { DAY_MS } from "@cachedeck/core/time/units";
-import type { Sql } from "../store.ts";
+import type { Pool } from "pg";
 import { type Scope, Timeline } from "./timeline.ts";
 
 const COST_MEMORY_MS = 36 * DAY_MS;
@@ -95,12 +95,12 @@ export async function measureQueries(
 }
 
 /** Queries that did nothing are absent. */
-export async function readQueryCounts(sql: Sql, scope: QueriesScope): Promise<Map<number, QueryCounts>> {
-  return readOverRange(await Timeline.open(sql, scope), scope.queryIds, unpackCounts);
+export async function readQueryCounts(pool: Pool, scope: QueriesScope): Promise<Map<number, QueryCounts>> {
+  return readOverRange(await Timeline.open(pool, scope), scope.queryIds, unpackCounts);
 }
 
-export async function readQueryMeasures(sql: Sql, scope: QueriesScope): Promise<QueryMeasures> {
-  const timeline = await Timeline.open(sql, scope);
+export async function readQueryMeasures(pool: Pool, scope: QueriesScope): Promise<QueryMeasures> {
+  const timeline = await Timeline.open(pool, scope);
   const polling = await readPolling(timeline);
   return { ...polling, queries: await measureQueries(timeline, polling.polledMs, scope.queryIds) };
 }
@@ -125,10 +125,10 @@ export async function readWindows(
 
 /** Several queries' sums, step by step. */
 export async function readQueryWindows(
-  sql: Sql,
+  pool: Pool,
   scope: Scope & { queryIds: readonly number[]; stepMs: number },
 ): Promise<QueryWindow[]> {
-  const timeline = await Timeline.open(sql, scope);
+  const timeline = await Timeline.open(pool, scope);
   const { windows } = chartWindows(timeline.state, scope, timeline.state.pollMs, scope);
   return readWindows(timeline, windows, "query", scope.queryIds);
 }

@@ -3,7 +3,9 @@ import { RECORD_KINDS, type RecordKind } from "@cachedeck/core/history/layout";
 import type { Period } from "@cachedeck/core/history/period";
 import type { Bucket } from "@cachedeck/core/history/plan";
 import type { Records } from "@cachedeck/core/history/records";
-import type { Sql } from "../store.ts";
+import type { Pool } from "pg";
+import { to as copyTo } from "pg-copy-streams";
+import { withConnection } from "../store.ts";
 import { COLUMN_NAMES, checkLayout, periodsIn } from "./buckets.ts";
 
 /*
@@ -12,6 +14,10 @@ import { COLUMN_NAMES, checkLayout, periodsIn } from "./buckets.ts";
  */
 const WANTED = "unnest($2::smallint[], $3::bigint[]) WITH ORDINALITY AS wanted(tier, start_ms, place)";
 
+const COPY_HEADER_BYTES = 19;
+/** The number of fields, and the length of the only one. */
+const COPY_ROW_HEADER_BYTES = 6;
+
 export interface BucketColumns {
   polled: Period[];
   grainMs: number;
@@ -19,7 +25,7 @@ export interface BucketColumns {
 }
 
 async function fetchByBucket<Row extends unknown[], Value>(
-  sql: Sql,
+  pool: Pool,
   statement: { name: string; text: string; values: unknown[] },
   clusterId: number,
   buckets: readonly Bucket[],
@@ -27,7 +33,7 @@ async function fetchByBucket<Row extends unknown[], Value>(
 ): Promise<Map<Bucket, Value>> {
   const found = new Map<Bucket, Value>();
   if (buckets.length === 0) return found;
-  const { rows } = await sql.query<[string, ...Row]>({
+  const { rows } = await pool.query<[string, ...Row]>({
     ...statement,
     rowMode: "array",
     values: [clusterId, buckets.map(({ level }) => level), buckets.map(({ fromMs }) => fromMs), ...statement.values],
@@ -40,7 +46,7 @@ async function fetchByBucket<Row extends unknown[], Value>(
 }
 
 export function fetchColumns(
-  sql: Sql,
+  pool: Pool,
   clusterId: number,
   buckets: readonly Bucket[],
   columns: readonly Column[],
@@ -55,28 +61,40 @@ export function fetchColumns(
     checkLayout(layout);
     return { polled: periodsIn(polled), grainMs: Number(grainMs), columns: packed };
   };
-  return fetchByBucket(sql, { name, text, values: [] }, clusterId, buckets, toValue);
+  return fetchByBucket(pool, { name, text, values: [] }, clusterId, buckets, toValue);
 }
 
-/** Megabytes, so they travel as base64, which Node decodes several times faster than the driver's hex. */
-export function fetchEveryRecord(
-  sql: Sql,
+/** Megabytes, so they travel by binary COPY. The driver takes bytes only as text, which triples the time. */
+export async function fetchEveryRecord(
+  pool: Pool,
   clusterId: number,
   buckets: readonly Bucket[],
   kind: RecordKind,
 ): Promise<Map<Bucket, Records>> {
-  const text = `
-    SELECT wanted.place, found.records FROM ${WANTED}, LATERAL (
-      SELECT encode(string_agg(records, '' ORDER BY last_key), 'base64') AS records FROM history.pages
-      WHERE cluster_id = $1 AND tier = wanted.tier AND kind = $4 AND start_ms = wanted.start_ms
-    ) found WHERE found.records IS NOT NULL`;
-  const statement = { name: "history-every-record", text, values: [RECORD_KINDS.indexOf(kind)] };
-  return fetchByBucket(sql, statement, clusterId, buckets, ([records]: [string]) => Buffer.from(records, "base64"));
+  // COPY takes no parameters. All of these are numbers.
+  const [tiers, starts] = [buckets.map(({ level }) => level), buckets.map(({ fromMs }) => fromMs)];
+  const copy = copyTo(`COPY (
+    SELECT (
+      SELECT coalesce(string_agg(records, '' ORDER BY last_key), '') FROM history.pages
+      WHERE cluster_id = ${clusterId} AND tier = wanted.tier AND kind = ${RECORD_KINDS.indexOf(kind)}
+        AND start_ms = wanted.start_ms
+    ) FROM unnest('{${tiers}}'::smallint[], '{${starts}}'::bigint[]) WITH ORDINALITY AS wanted(tier, start_ms, place)
+    ORDER BY place
+  ) TO STDOUT BINARY`);
+  const rows = Buffer.concat(await withConnection(pool, (sql) => sql.query(copy).toArray()));
+  let end = COPY_HEADER_BYTES;
+  return new Map(
+    buckets.map((bucket) => {
+      const start = end + COPY_ROW_HEADER_BYTES;
+      end = start + rows.readInt32BE(start - Int32Array.BYTES_PER_ELEMENT);
+      return [bucket, rows.subarray(start, end)];
+    }),
+  );
 }
 
 /** Cuts each wanted record out of its page on the server, so that only those travel. */
 export function fetchRecords(
-  sql: Sql,
+  pool: Pool,
   clusterId: number,
   buckets: readonly Bucket[],
   kind: RecordKind,
@@ -96,16 +114,16 @@ export function fetchRecords(
     text,
     values: [RECORD_KINDS.indexOf(kind), [...new Set(keys)].sort((a, b) => a - b)],
   };
-  return fetchByBucket(sql, statement, clusterId, keys.length > 0 ? buckets : [], ([records]: [Buffer]) => records);
+  return fetchByBucket(pool, statement, clusterId, keys.length > 0 ? buckets : [], ([records]: [Buffer]) => records);
 }
 
 export async function fetchSpanRecords(
-  sql: Sql,
+  pool: Pool,
   clusterId: number,
   spanIds: readonly number[],
   kindIndex: number,
 ): Promise<Map<number, Records>> {
-  const { rows } = await sql.query<{ id: string; records: Buffer }>(
+  const { rows } = await pool.query<{ id: string; records: Buffer }>(
     "SELECT id, records[$3] AS records FROM history.spans WHERE cluster_id = $1 AND id = ANY($2)",
     [clusterId, spanIds, kindIndex + 1],
   );

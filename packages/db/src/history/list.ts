@@ -6,7 +6,7 @@ import { type QuerySort, RANKINGS, sortRanked } from "@cachedeck/core/history/ra
 import type { QueryCounts } from "@cachedeck/core/history/sample";
 import { Tally } from "@cachedeck/core/history/tally";
 import { sparklineWindows } from "@cachedeck/core/history/windows";
-import type { Sql } from "../store.ts";
+import type { Pool } from "pg";
 import { measureQueries, readEarlierCosts, readPolling } from "./counts.ts";
 import { type Scope, Timeline } from "./timeline.ts";
 import { cpuShareOf, readClusterSums } from "./totals.ts";
@@ -42,9 +42,9 @@ export interface Sparklines {
   lines: Map<number, (number | null)[]>;
 }
 
-async function findQueryIds(sql: Sql, clusterId: number, filter: QueryFilter): Promise<number[]> {
+async function findQueryIds(pool: Pool, clusterId: number, filter: QueryFilter): Promise<number[]> {
   const { search, schema, account, verdict, cached, ids } = filter;
-  const { rows } = await sql.query<{ ids: number[] }>({
+  const { rows } = await pool.query<{ ids: number[] }>({
     name: "history-find-queries",
     text: `
       SELECT to_json(ARRAY(
@@ -97,9 +97,9 @@ async function measureForRanking(
   return { polledMs, measures };
 }
 
-export async function rankQueries(sql: Sql, scope: RankingScope): Promise<QueryRanking> {
-  const timeline = await Timeline.open(sql, scope);
-  const finding = findQueryIds(sql, scope.clusterId, scope);
+export async function rankQueries(pool: Pool, scope: RankingScope): Promise<QueryRanking> {
+  const timeline = await Timeline.open(pool, scope);
+  const finding = findQueryIds(pool, scope.clusterId, scope);
   const [found, { polledMs, measures }] = await Promise.all([
     finding,
     measureForRanking(timeline, scope.sort, finding),

@@ -2,7 +2,7 @@ import { type NodeTotals, type PlacementTotals, unpackNode, unpackPlacements } f
 import type { Period } from "@cachedeck/core/history/period";
 import { type Coverage, coverageOf } from "@cachedeck/core/history/points";
 import { Tally } from "@cachedeck/core/history/tally";
-import type { Sql } from "../store.ts";
+import type { Pool } from "pg";
 import { type QueriesScope, unpackAll } from "./counts.ts";
 import { openChart, type SeriesScope } from "./series.ts";
 import { type Scope, Timeline } from "./timeline.ts";
@@ -16,12 +16,12 @@ export interface RecordSeries<Value> extends Period {
 }
 
 async function readRecordSeries<Value>(
-  sql: Sql,
+  pool: Pool,
   scope: SeriesScope,
   source: { kind: "node" | "placement"; key: number; unpack: (tally: Tally) => Value; none: Value },
 ): Promise<RecordSeries<Value>> {
   const { kind, key, unpack, none } = source;
-  const { timeline, stepMs, windows } = await openChart(sql, scope);
+  const { timeline, stepMs, windows } = await openChart(pool, scope);
   const pollings = await timeline.readColumns(windows, []);
   const records = await timeline.readRecords(windows, kind, [key]);
   const scratch = new Tally();
@@ -40,33 +40,33 @@ async function readRecordSeries<Value>(
 }
 
 /** Nodes that were not polled are absent. */
-export async function readNodeTotals(sql: Sql, scope: Scope): Promise<Period & { nodes: Map<number, NodeTotals> }> {
-  const timeline = await Timeline.open(sql, scope);
+export async function readNodeTotals(pool: Pool, scope: Scope): Promise<Period & { nodes: Map<number, NodeTotals> }> {
+  const timeline = await Timeline.open(pool, scope);
   const [window] = await timeline.readRecords([timeline.range], "node");
   return { ...timeline.range, nodes: unpackAll(window?.lists ?? [], unpackNode) };
 }
 
 export async function readNodeSeries(
-  sql: Sql,
+  pool: Pool,
   scope: SeriesScope & { nodeId: number },
 ): Promise<RecordSeries<NodeTotals>> {
   const source = { kind: "node", key: scope.nodeId, unpack: unpackNode, none: NOTHING_MEASURED } as const;
-  const series = await readRecordSeries(sql, scope, source);
+  const series = await readRecordSeries(pool, scope, source);
   // The rest of the cluster may have been polled while this node was not.
   for (const point of series.points) if (point.value === NOTHING_MEASURED) point.coverage = "gap";
   return series;
 }
 
 /** What each proxy did for each cached query, by query id. */
-export async function readPlacementCounts(sql: Sql, scope: QueriesScope): Promise<Map<number, PlacementTotals[]>> {
-  const timeline = await Timeline.open(sql, scope);
+export async function readPlacementCounts(pool: Pool, scope: QueriesScope): Promise<Map<number, PlacementTotals[]>> {
+  const timeline = await Timeline.open(pool, scope);
   const [window] = await timeline.readRecords([timeline.range], "placement", scope.queryIds);
   return unpackAll(window?.lists ?? [], unpackPlacements);
 }
 
 export function readPlacementSeries(
-  sql: Sql,
+  pool: Pool,
   scope: SeriesScope & { queryId: number },
 ): Promise<RecordSeries<PlacementTotals[]>> {
-  return readRecordSeries(sql, scope, { kind: "placement", key: scope.queryId, unpack: unpackPlacements, none: [] });
+  return readRecordSeries(pool, scope, { kind: "placement", key: scope.queryId, unpack: unpackPlacements, none: [] });
 }

@@ -5,7 +5,7 @@ import { type Bucket, planBuckets, snapOutward } from "@cachedeck/core/history/p
 import type { Polling } from "@cachedeck/core/history/points";
 import { type Records, selectRecords } from "@cachedeck/core/history/records";
 import { shareOf } from "@cachedeck/core/history/spread";
-import type { Sql } from "../store.ts";
+import type { Pool } from "pg";
 import { checkLayout } from "./buckets.ts";
 import { fetchColumns, fetchEveryRecord, fetchRecords, fetchSpanRecords } from "./fetch.ts";
 import { type ClusterState, STATE_FIELDS } from "./state.ts";
@@ -45,21 +45,21 @@ export class Timeline {
   readonly state: ClusterState;
   /** The range asked for, widened to whole buckets. */
   readonly range: Period;
-  readonly #sql: Sql;
+  readonly #pool: Pool;
   readonly #clusterId: number;
   readonly #spans: Span[];
 
-  private constructor(sql: Sql, scope: Scope, state: ClusterState, spans: Span[]) {
+  private constructor(pool: Pool, scope: Scope, state: ClusterState, spans: Span[]) {
     this.state = state;
     this.range = snapOutward(state, scope);
-    this.#sql = sql;
+    this.#pool = pool;
     this.#clusterId = scope.clusterId;
     this.#spans = spans;
   }
 
-  static async open(sql: Sql, scope: Scope): Promise<Timeline> {
+  static async open(pool: Pool, scope: Scope): Promise<Timeline> {
     // Snapping widens a range by less than a day.
-    const { rows } = await sql.query<{ state: ClusterState; spans: Span[] }>({
+    const { rows } = await pool.query<{ state: ClusterState; spans: Span[] }>({
       name: "history-open",
       text: `
         SELECT json_build_object(${STATE_FIELDS}) AS state, to_json(ARRAY(
@@ -72,12 +72,12 @@ export class Timeline {
     const empty = { firstMs: 0, lastMs: 0, pollMs: 0, keptFromMs: [], completeUntilMs: [] };
     const { state = empty, spans = [] } = rows[0] ?? {};
     for (const span of spans) checkLayout(span.layout);
-    return new Timeline(sql, scope, state, spans);
+    return new Timeline(pool, scope, state, spans);
   }
 
   /** Opens the same cluster at another time. */
   at(period: Period): Promise<Timeline> {
-    return Timeline.open(this.#sql, { ...period, clusterId: this.#clusterId });
+    return Timeline.open(this.#pool, { ...period, clusterId: this.#clusterId });
   }
 
   /** The stored buckets that make up a snapped window. */
@@ -93,7 +93,7 @@ export class Timeline {
   ): Promise<ColumnWindow[]> {
     const plans = windows.map((window) => this.#plan(window));
     const buckets = plans.flatMap((plan) => plan.buckets);
-    const stored = await fetchColumns(this.#sql, this.#clusterId, buckets, columns);
+    const stored = await fetchColumns(this.#pool, this.#clusterId, buckets, columns);
     const shares = columns.length > 0 ? await this.#readShares(plans, "query", queryIds) : [];
 
     return windows.map(({ fromMs, toMs }, place) => {
@@ -119,8 +119,8 @@ export class Timeline {
     const plans = windows.map((window) => this.#plan(window));
     const buckets = plans.flatMap((plan) => plan.buckets);
     const stored = keys
-      ? await fetchRecords(this.#sql, this.#clusterId, buckets, kind, keys)
-      : await fetchEveryRecord(this.#sql, this.#clusterId, buckets, kind);
+      ? await fetchRecords(this.#pool, this.#clusterId, buckets, kind, keys)
+      : await fetchEveryRecord(this.#pool, this.#clusterId, buckets, kind);
     const shares = await this.#readShares(plans, kind, keys);
     return windows.map(({ fromMs, toMs }, place) => ({
       fromMs,
@@ -147,7 +147,7 @@ export class Timeline {
     const ids = new Set(plans.flatMap((plan) => plan.spanParts.map(({ span }) => span.id)));
     if (ids.size === 0) return [];
     const wanted = keys && new Set(keys);
-    const records = await fetchSpanRecords(this.#sql, this.#clusterId, [...ids], RECORD_KINDS.indexOf(kind));
+    const records = await fetchSpanRecords(this.#pool, this.#clusterId, [...ids], RECORD_KINDS.indexOf(kind));
     if (wanted) for (const [id, all] of records) records.set(id, selectRecords(all, wanted));
     return plans.map((plan) =>
       plan.spanParts.map(({ span, part }) => shareOf(kind, records.get(span.id) ?? new Uint8Array(), span, part)),

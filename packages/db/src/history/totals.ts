@@ -2,7 +2,7 @@ import { costUsOf, type Measured } from "@cachedeck/core/history/figures";
 import { CLUSTER_KEY, NO_TOTALS, type QueryTotals, unpackQuery } from "@cachedeck/core/history/layout";
 import type { Period } from "@cachedeck/core/history/period";
 import { Tally } from "@cachedeck/core/history/tally";
-import type { Sql } from "../store.ts";
+import type { Pool } from "pg";
 import { measureQueries, readEarlierCosts, readPolling, unpackAll } from "./counts.ts";
 import { type ColumnWindow, type Scope, Timeline } from "./timeline.ts";
 
@@ -59,16 +59,16 @@ export async function measureCluster(timeline: Timeline): Promise<Measured> {
   return { ...(await readClusterSums(timeline)), polledMs, savedUs };
 }
 
-export async function readClusterTotals(sql: Sql, scope: Scope): Promise<RangeTotals> {
-  const timeline = await Timeline.open(sql, scope);
+export async function readClusterTotals(pool: Pool, scope: Scope): Promise<RangeTotals> {
+  const timeline = await Timeline.open(pool, scope);
   return { ...timeline.range, measured: await measureCluster(timeline) };
 }
 
 export async function readQueryTotals(
-  sql: Sql,
+  pool: Pool,
   scope: Scope & { queryId: number },
 ): Promise<RangeTotals & { clusterCpuUs: number }> {
-  const timeline = await Timeline.open(sql, scope);
+  const timeline = await Timeline.open(pool, scope);
   const { polledMs } = await readPolling(timeline);
   const queries = await measureQueries(timeline, polledMs, [scope.queryId]);
   return {

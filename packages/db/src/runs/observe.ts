@@ -2,23 +2,24 @@ import { figuresOf } from "@cachedeck/core/history/figures";
 import { quotient } from "@cachedeck/core/runs/figures";
 import { sumOf } from "@cachedeck/core/runs/parse/numbers";
 import type { ClusterReading } from "@cachedeck/core/runs/run";
+import type { Pool } from "pg";
 import { readNodeTotals } from "../history/nodes.ts";
 import { readClusterSeries } from "../history/series.ts";
 import type { Scope } from "../history/timeline.ts";
 import { readClusterTotals } from "../history/totals.ts";
 import { toNullableJson } from "../json.ts";
-import type { Sql, Store } from "../store.ts";
+import type { Store } from "../store.ts";
 
 /** Histograms are read every 15 s or so, and the last one that a run has a share in comes after its end. */
 const SETTLING_MS = 30_000;
 
 /** Our own figures for a period, or `null` where none of it was polled. */
-export async function observePeriod(sql: Sql, scope: Scope): Promise<ClusterReading | null> {
-  const { fromMs, toMs, measured } = await readClusterTotals(sql, scope);
+export async function observePeriod(pool: Pool, scope: Scope): Promise<ClusterReading | null> {
+  const { fromMs, toMs, measured } = await readClusterTotals(pool, scope);
   if (measured.polledMs === 0) return null;
   const { calls, callsPerSecond, hitRatio, meanMs, p95Ms, cpuMsPerCall, notes } = figuresOf(measured);
-  const { nodes } = await readNodeTotals(sql, scope);
-  const { points } = await readClusterSeries(sql, scope);
+  const { nodes } = await readNodeTotals(pool, scope);
+  const { points } = await readClusterSeries(pool, scope);
   const pagesRead = sumOf([...nodes.values()].flatMap(({ counters }) => counters.pagesRead ?? []));
   return {
     from: new Date(fromMs).toISOString(),
