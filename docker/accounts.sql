@@ -10,4 +10,4 @@ GRANT ALL ON shop.* TO storefront, checkout, backoffice, mobile;
 CREATE USER cachedeck IDENTIFIED BY 'monitor-secret';
 GRANT SELECT ON performance_schema.* TO cachedeck;
 GRANT UPDATE ON performance_schema.setup_consumers TO cachedeck;
-GRANT PROCESS, REPLICATION CLIENT ON *.* TO cachedeck;
+GRANT REPLICATION CLIENT ON *.* TO cachedeck;

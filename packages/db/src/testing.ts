@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { migrate } from "./migrate.ts";
 import { createDatabase, withClient } from "./session.ts";
+import { openStore, type Store } from "./store.ts";
 
 export type TestDatabase = { url: string; drop(): Promise<void> };
 
@@ -25,4 +26,13 @@ export async function createTestDatabase(): Promise<TestDatabase> {
   const database = await createEmptyTestDatabase();
   await migrate(database.url);
   return database;
+}
+
+export const TEST_SECRET = "a secret that only the tests use";
+
+/** A store on a database of its own, which closing it drops. */
+export async function openTestStore(): Promise<Store & { databaseUrl: string }> {
+  const { url: databaseUrl, drop } = await createTestDatabase();
+  const store = await openStore({ databaseUrl, secret: TEST_SECRET, onError: () => {} });
+  return { ...store, databaseUrl, close: () => store.close().then(drop) };
 }

@@ -10,8 +10,7 @@ import {
 } from "@cachedeck/core/advisor/autopilot";
 import { FORECAST_FRESH_MS } from "@cachedeck/core/advisor/ranking";
 import type { CacheSpec } from "@cachedeck/core/caches/cache";
-import { RefusedError } from "@cachedeck/core/caches/refusal";
-import { ProblemError } from "@cachedeck/core/fleet/node";
+import { isRefusal } from "@cachedeck/core/caches/refusal";
 import { conflict } from "@cachedeck/core/fleet/problems";
 import { formatDuration } from "@cachedeck/core/time/duration";
 import { findAdvice, readSettings } from "@cachedeck/db/advisor/stored";
@@ -120,7 +119,7 @@ export class Autopilot {
     try {
       await changeCache(store, AUTOPILOT, queryId, decide, { reason });
     } catch (error) {
-      if (!(error instanceof ProblemError || error instanceof RefusedError)) throw error;
+      if (!isRefusal(error)) throw error;
       log.debug({ queryId, why: error.message }, "autopilot's change was refused");
     }
   }

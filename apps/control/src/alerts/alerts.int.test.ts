@@ -1,5 +1,5 @@
-import { openStore, type Store } from "@cachedeck/db/store";
-import { createTestDatabase } from "@cachedeck/db/testing";
+import type { Store } from "@cachedeck/db/store";
+import { openTestStore } from "@cachedeck/db/testing";
 import { type Mailpit, startMailpit } from "@cachedeck/lab/servers/mailpit";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { openScene } from "./testing.ts";
@@ -9,21 +9,16 @@ const BAD = [250, 25];
 const DROPPED = "Hit ratio dropped from 90% to 10%";
 const RECOVERED = "Recovered: Hit ratio is back to normal";
 const PROBLEM = { code: "some-code", message: "Something is wrong.", fix: "Mend it." };
-let database: Awaited<ReturnType<typeof createTestDatabase>>;
 let store: Store;
 let mailpit: Mailpit;
 
 beforeAll(async () => {
-  [database, mailpit] = await Promise.all([createTestDatabase(), startMailpit()]);
-  store = await openStore({ databaseUrl: database.url, secret: "a secret for the tests" });
+  [store, mailpit] = await Promise.all([openTestStore(), startMailpit()]);
   const people = ["admin", "viewer"].map((role) => ({ id: role, name: role, email: `${role}@example.com`, role }));
   await store.prisma.user.createMany({ data: people });
 });
 afterEach(() => Promise.all([mailpit.clear(), store.prisma.outboxMessage.deleteMany()]));
-afterAll(async () => {
-  await Promise.all([store.close(), mailpit.stop()]);
-  await database.drop();
-});
+afterAll(() => Promise.all([store.close(), mailpit.stop()]));
 
 async function serving(options) {
   const scene = await openScene(store, mailpit, options);

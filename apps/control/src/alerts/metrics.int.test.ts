@@ -1,23 +1,18 @@
 import { spawnSync } from "node:child_process";
 import { metricsResponse } from "@cachedeck/api/metrics/response";
-import { openStore, type Store } from "@cachedeck/db/store";
-import { createTestDatabase } from "@cachedeck/db/testing";
+import type { Store } from "@cachedeck/db/store";
+import { openTestStore } from "@cachedeck/db/testing";
 import { programPath } from "@cachedeck/lab/servers/programs";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { openScene } from "./testing.ts";
 
 const viewer = { name: "viewer@example.com", via: "rest", role: "viewer" };
-let database: Awaited<ReturnType<typeof createTestDatabase>>;
 let store: Store;
 
 beforeAll(async () => {
-  database = await createTestDatabase();
-  store = await openStore({ databaseUrl: database.url, secret: "a secret for the tests" });
+  store = await openTestStore();
 });
-afterAll(async () => {
-  await store.close();
-  await database.drop();
-});
+afterAll(() => store.close());
 
 test("a scrape without a token is refused", async () => {
   expect((await metricsResponse({ store, actor: null })).status).toBe(401);

@@ -3,8 +3,8 @@ import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { createTestCaller } from "@cachedeck/api/testing";
 import { enqueueMail } from "@cachedeck/db/mail/outbox";
-import { openStore, type Store } from "@cachedeck/db/store";
-import { createTestDatabase } from "@cachedeck/db/testing";
+import type { Store } from "@cachedeck/db/store";
+import { openTestStore } from "@cachedeck/db/testing";
 import { type Mailpit, startMailpit } from "@cachedeck/lab/servers/mailpit";
 import { freePort } from "@cachedeck/lab/system/ports";
 import { pino } from "pino";
@@ -19,7 +19,6 @@ const receiver = createServer(async (request, response) => {
   posts.push({ path: request.url, body: await json(request) });
   response.writeHead(Number(request.url.slice(1, 4)), { location: "/200/elsewhere" }).end();
 });
-let database: Awaited<ReturnType<typeof createTestDatabase>>;
 let store: Store;
 let mailpit: Mailpit;
 let api: ReturnType<typeof createTestCaller>["alerts"];
@@ -27,13 +26,12 @@ let origin: string;
 let replicas: Promise<void>[];
 
 beforeAll(async () => {
-  [database, mailpit] = await Promise.all([
-    createTestDatabase(),
+  [store, mailpit] = await Promise.all([
+    openTestStore(),
     startMailpit(),
     once(receiver.listen(0, "127.0.0.1"), "listening"),
   ]);
   origin = `http://127.0.0.1:${receiver.address().port}`;
-  store = await openStore({ databaseUrl: database.url, secret: "a secret for the tests" });
   api = createTestCaller(store, "admin").alerts;
   const env = { SMTP_URL: mailpit.smtpUrl, SMTP_FROM: "env@example.com", CACHEDECK_URL: "https://deck.example.com/" };
   replicas = [1, 2].map(() => deliverMail({ store, log: pino() }, env, stopping.signal));
@@ -43,7 +41,6 @@ afterAll(async () => {
   await Promise.all(replicas);
   receiver.close();
   await Promise.all([store.close(), mailpit.stop()]);
-  await database.drop();
 });
 
 const stored = async (table) => JSON.stringify((await store.pool.query(`SELECT * FROM "${table}"`)).rows);

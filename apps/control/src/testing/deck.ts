@@ -1,14 +1,12 @@
 import { createTestCaller } from "@cachedeck/api/testing";
 import type { EngineName } from "@cachedeck/core/fleet/node";
 import { OBSERVED_STATEMENTS } from "@cachedeck/core/safety/conduct";
-import { openStore, type Store } from "@cachedeck/db/store";
-import { createTestDatabase } from "@cachedeck/db/testing";
+import type { Store } from "@cachedeck/db/store";
+import { openTestStore, TEST_SECRET } from "@cachedeck/db/testing";
 import { runSql } from "@cachedeck/lab/servers/client";
 import { waitFor } from "@cachedeck/lab/system/wait";
 import { pino } from "pino";
 import { runControl } from "../control.ts";
-
-const SECRET = "a secret that only the tests use";
 
 /** A store, the API as an admin, and short cuts that the control service's tests share. */
 export interface Deck {
@@ -32,10 +30,9 @@ export function repeat(sql: string, times: number): string[] {
 }
 
 export async function openDeck(): Promise<Deck> {
-  const database = await createTestDatabase();
-  const store = await openStore({ databaseUrl: database.url, secret: SECRET, onError: () => {} });
+  const store = await openTestStore();
   const api = createTestCaller(store, "admin");
-  const env = { DATABASE_URL: database.url, CACHEDECK_SECRET: SECRET, CACHEDECK_POLL_INTERVAL: "1s" };
+  const env = { DATABASE_URL: store.databaseUrl, CACHEDECK_SECRET: TEST_SECRET, CACHEDECK_POLL_INTERVAL: "1s" };
   const closing = new AbortController();
   const controls: Promise<void>[] = [];
 
@@ -73,7 +70,6 @@ export async function openDeck(): Promise<Deck> {
       closing.abort();
       await Promise.all(controls);
       await store.close();
-      await database.drop();
     },
   };
 }

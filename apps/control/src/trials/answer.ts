@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { type Problem, ProblemError } from "@cachedeck/core/fleet/node";
 import { conflict } from "@cachedeck/core/fleet/problems";
 import { formatDuration } from "@cachedeck/core/time/duration";
@@ -31,7 +32,7 @@ function problemOf({ log }: Services, error: unknown): Problem {
     const message = `The server refused the statement: ${error.serverMessage}`;
     const fix =
       error.errno === SYNTAX_ERROR
-        ? "Check the values. ProxySQL also drops most + and - signs from a query's text: correct it to put them back."
+        ? "Check the values. If the text lacks a + or -, which ProxySQL drops, correct it."
         : "Check the values, and the trial account's grants.";
     return { code: error.problem.code, message, fix };
   }
@@ -89,6 +90,6 @@ export async function answerTrials(services: Services, signal: AbortSignal): Pro
     return null;
   });
 
-  if (!signal.aborted) await new Promise((resolve) => signal.addEventListener("abort", resolve));
+  if (!signal.aborted) await once(signal, "abort");
   await Promise.all(running);
 }

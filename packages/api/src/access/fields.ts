@@ -11,7 +11,7 @@ export const password = z
   .min(PASSWORD_LENGTH.min, `A password needs at least ${PASSWORD_LENGTH.min} characters.`)
   .max(PASSWORD_LENGTH.max, `A password may have at most ${PASSWORD_LENGTH.max} characters.`);
 
-export const label = z
+export const displayName = z
   .string()
   .trim()
   .min(1, "Give it a name.")

@@ -1,15 +1,16 @@
-import { recordEvent } from "@cachedeck/db/events";
+import { writeSetting } from "@cachedeck/db/settings";
 import { TRPCError } from "@trpc/server";
 import { z } from "zod";
+import { change } from "../change.ts";
 import { adminProcedure, operationsIn, router } from "../trpc.ts";
-import { label } from "./fields.ts";
+import { displayName } from "./fields.ts";
 import { OIDC_PROVIDER, OIDC_SETTING, oidcSettings, proveIssuer, readOidc } from "./oidc.ts";
 
 const operation = operationsIn("Team");
 const path = "/settings/oidc";
 
 const wanted = z.object({
-  name: label.describe("Shown on the sign-in button."),
+  name: displayName.describe("Shown on the sign-in button."),
   issuer: z
     .string()
     .trim()
@@ -40,7 +41,8 @@ export const oidcRouter = router({
     .meta(operation("PUT", path, "Set up single sign-on with OpenID Connect"))
     .input(wanted)
     .output(z.void())
-    .mutation(async ({ ctx: { store, actor }, input: { clientSecret, ...after } }) => {
+    .mutation(async ({ ctx, input: { clientSecret, ...after } }) => {
+      const { store } = ctx;
       const stored = await readOidc(store.prisma);
       // Neither a secret nor a subject id means anything at another issuer.
       const kept = stored?.issuer === after.issuer ? stored : null;
@@ -48,21 +50,11 @@ export const oidcRouter = router({
       if (!sealedClientSecret)
         throw new TRPCError({ code: "BAD_REQUEST", message: "A new issuer needs its client secret." });
       await proveIssuer(after.issuer);
-      const value = { ...after, sealedClientSecret };
-      await store.prisma.$transaction(async (entities) => {
-        await entities.setting.upsert({
-          where: { key: OIDC_SETTING },
-          create: { key: OIDC_SETTING, value },
-          update: { value },
-        });
+      await change(ctx, null, async (entities) => {
+        await writeSetting(entities, OIDC_SETTING, { ...after, sealedClientSecret });
         if (!kept) await entities.account.deleteMany({ where: { providerId: OIDC_PROVIDER } });
         const before = stored && oidcSettings.parse(stored);
-        await recordEvent(entities, actor, {
-          kind: "access.oidc-set",
-          summary: `Set up single sign-on with ${after.name}`,
-          before,
-          after,
-        });
+        return { kind: "access.oidc-set", summary: `Set up single sign-on with ${after.name}`, before, after };
       });
     }),
 
@@ -70,15 +62,10 @@ export const oidcRouter = router({
     .meta(operation("DELETE", path, "Turn single sign-on off"))
     .output(z.void())
     .mutation(({ ctx }) =>
-      ctx.store.prisma.$transaction(async (entities) => {
+      change(ctx, null, async (entities) => {
         const { value } = await entities.setting.delete({ where: { key: OIDC_SETTING } });
         await entities.account.deleteMany({ where: { providerId: OIDC_PROVIDER } });
-        const before = oidcSettings.parse(value);
-        await recordEvent(entities, ctx.actor, {
-          kind: "access.oidc-removed",
-          summary: "Turned single sign-on off",
-          before,
-        });
+        return { kind: "access.oidc-removed", summary: "Turned single sign-on off", before: oidcSettings.parse(value) };
       }),
     ),
 });

@@ -1,5 +1,6 @@
 import type { Role } from "@cachedeck/core/access/role";
 import { ProblemError } from "@cachedeck/core/fleet/node";
+import { readSetting } from "@cachedeck/db/settings";
 import type { Entities } from "@cachedeck/db/store";
 import { z } from "zod";
 import { role } from "./fields.ts";
@@ -19,8 +20,8 @@ const storedOidc = oidcSettings.extend({ sealedClientSecret: z.string() });
 export type Oidc = z.infer<typeof storedOidc>;
 
 export async function readOidc(entities: Entities): Promise<Oidc | null> {
-  const setting = await entities.setting.findUnique({ where: { key: OIDC_SETTING } });
-  return setting && storedOidc.parse(setting.value);
+  const setting = await readSetting(entities, OIDC_SETTING);
+  return setting ? storedOidc.parse(setting) : null;
 }
 
 export function discoveryUrl(issuer: string): string {

@@ -2,6 +2,7 @@ import { conflict } from "@cachedeck/core/fleet/problems";
 import { recordEvent } from "@cachedeck/db/events";
 import type { Entities } from "@cachedeck/db/store";
 import { z } from "zod";
+import { change } from "../change.ts";
 import { adminProcedure, operationsIn, router } from "../trpc.ts";
 import { email, iso, role } from "./fields.ts";
 import { sendInvitation, sendReset } from "./link-mail.ts";
@@ -83,12 +84,9 @@ export const peopleRouter = router({
     .input(z.object({ email }))
     .output(z.void())
     .mutation(({ ctx, input }) =>
-      ctx.store.prisma.$transaction(async (entities) => {
+      change(ctx, null, async (entities) => {
         await entities.accessLink.delete({ where: { kind_email: { kind: "invitation", ...input } } });
-        await recordEvent(entities, ctx.actor, {
-          kind: "access.uninvited",
-          summary: `Withdrew the invitation of ${input.email}`,
-        });
+        return { kind: "access.uninvited", summary: `Withdrew the invitation of ${input.email}` };
       }),
     ),
 
@@ -126,11 +124,11 @@ export const peopleRouter = router({
     .input(z.object({ email }))
     .output(z.void())
     .mutation(({ ctx, input }) =>
-      ctx.store.prisma.$transaction(async (entities) => {
+      change(ctx, null, async (entities) => {
         await requireAnotherAdmin(entities, input.email);
         const before = await entities.user.delete({ where: input, select: { name: true, role: true } });
         await entities.accessLink.deleteMany({ where: input });
-        await recordEvent(entities, ctx.actor, { kind: "access.removed", summary: `Removed ${input.email}`, before });
+        return { kind: "access.removed", summary: `Removed ${input.email}`, before };
       }),
     ),
 });

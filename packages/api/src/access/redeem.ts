@@ -3,7 +3,7 @@ import type { User } from "@cachedeck/db/generated/client";
 import type { Entities } from "@cachedeck/db/store";
 import { APIError } from "better-auth/api";
 import { z } from "zod";
-import { email, label, password, role } from "./fields.ts";
+import { displayName, email, password, role } from "./fields.ts";
 import { findLink } from "./links.ts";
 import { createPerson, setPassword } from "./people.ts";
 
@@ -31,7 +31,7 @@ export async function redeemLink(entities: Entities, input: z.infer<typeof redem
   const person = joins
     ? await createPerson(entities, {
         email: link.kind === "setup" ? check(email, input.email) : link.email,
-        name: check(label, input.name),
+        name: check(displayName, input.name),
         role: role.parse(link.role),
       })
     : await entities.user.findUniqueOrThrow({ where: { email: link.email } });

@@ -1,11 +1,11 @@
 import { hasRole, ROLES } from "@cachedeck/core/access/role";
 import { duration } from "@cachedeck/core/time/duration-field";
-import { recordEvent } from "@cachedeck/db/events";
 import type { ApiToken, Prisma } from "@cachedeck/db/generated/client";
 import { TRPCError } from "@trpc/server";
 import { z } from "zod";
+import { change } from "../change.ts";
 import { type Caller, operationsIn, router, viewerProcedure } from "../trpc.ts";
-import { iso, label, role } from "./fields.ts";
+import { displayName, iso, role } from "./fields.ts";
 import { newSecret } from "./secret.ts";
 import { storedToken } from "./tokens.ts";
 
@@ -24,7 +24,7 @@ const tokenInfo = z.object({
 });
 
 const newToken = z.object({
-  name: label,
+  name: displayName,
   role,
   expiresIn: duration.nullable().prefault("90d").describe("A duration, or null for a token that never expires."),
 });
@@ -66,8 +66,9 @@ export const tokensRouter = router({
     .meta(operation("POST", "/tokens", "Create an API token"))
     .input(newToken)
     .output(tokenInfo.extend({ token: z.string().describe("Not shown again.") }))
-    .mutation(({ ctx: { store, actor }, input: { expiresIn, ...input } }) =>
-      store.prisma.$transaction(async (entities) => {
+    .mutation(({ ctx, input: { expiresIn, ...input } }) =>
+      change(ctx, null, async (entities) => {
+        const { actor } = ctx;
         const expiresAt = expiresIn === null ? null : new Date(Date.now() + expiresIn);
         const owner = { email: actor.name };
         if (expiresIn === 0) refuse("That token would have expired already. Give it a longer life.");
@@ -83,12 +84,8 @@ export const tokensRouter = router({
           data: { ...input, ...storedToken(token), expiresAt, user: { connect: owner } },
         });
         const after = { ...input, expiresAt: iso(expiresAt) };
-        await recordEvent(entities, actor, {
-          kind: "access.token-created",
-          summary: `Created the API token ${row.name}`,
-          after,
-        });
-        return { ...describeToken(row, actor.name), token };
+        const result = { ...describeToken(row, actor.name), token };
+        return { kind: "access.token-created", summary: `Created the API token ${row.name}`, after, result };
       }),
     ),
 
@@ -97,15 +94,12 @@ export const tokensRouter = router({
     .input(z.object({ id: z.int32() }))
     .output(z.void())
     .mutation(({ ctx, input }) =>
-      ctx.store.prisma.$transaction(async (entities) => {
+      change(ctx, null, async (entities) => {
         const { name, user } = await entities.apiToken.delete({
           where: { id: input.id, AND: managedBy(ctx.actor) },
           include: { user: true },
         });
-        await recordEvent(entities, ctx.actor, {
-          kind: "access.token-revoked",
-          summary: `Revoked the API token ${name} of ${user.email}`,
-        });
+        return { kind: "access.token-revoked", summary: `Revoked the API token ${name} of ${user.email}` };
       }),
     ),
 });

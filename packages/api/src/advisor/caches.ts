@@ -1,8 +1,7 @@
 import { FORECAST_FRESH_MS, opportunityOf } from "@cachedeck/core/advisor/ranking";
 import type { CacheSpec } from "@cachedeck/core/caches/cache";
-import { RefusedError } from "@cachedeck/core/caches/refusal";
+import { isRefusal } from "@cachedeck/core/caches/refusal";
 import type { CacheRequest } from "@cachedeck/core/caches/request";
-import { ProblemError } from "@cachedeck/core/fleet/node";
 import { conflict } from "@cachedeck/core/fleet/problems";
 import { duration } from "@cachedeck/core/time/duration-field";
 import { DAY_MS, HOUR_MS } from "@cachedeck/core/time/units";
@@ -112,7 +111,7 @@ export const cacheProcedures = {
           const change = await changeCache(store, actor, queryId, (situation) => decideNew({ ttlMs: ttl }, situation));
           results.push({ queryId, changeId: change, error: null });
         } catch (error) {
-          if (!(error instanceof ProblemError || error instanceof RefusedError)) throw error;
+          if (!isRefusal(error)) throw error;
           results.push({ queryId, changeId: null, error: error.message });
         }
       }

@@ -7,9 +7,9 @@ import { addMessage, type Envelope, retryNow } from "@cachedeck/db/mail/outbox";
 import { readMailStatus, saveMailServer } from "@cachedeck/db/mail/settings";
 import type { Store } from "@cachedeck/db/store";
 import { z } from "zod";
+import { change } from "../change.ts";
 import { label, newName } from "../fleet/inputs.ts";
 import { adminProcedure, operationsIn, operatorProcedure, router, viewerProcedure } from "../trpc.ts";
-import { change } from "./change.ts";
 
 const operation = operationsIn("Alerts");
 
@@ -49,7 +49,7 @@ export const mailRouter = router({
     .input(z.object({ url: smtpUrl, from: sender }))
     .output(z.void())
     .mutation(async ({ ctx, input }) => {
-      await change(ctx, async (entities) => {
+      await change(ctx, "alerts", async (entities) => {
         await saveMailServer(entities, ctx.store.secrets, input);
         return { kind: "alert.mail-changed", summary: `Mail server set to ${new URL(input.url).host}` };
       });
@@ -60,7 +60,7 @@ export const mailRouter = router({
     .meta(operation("DELETE", "/mail", "Forget the saved mail server, and use the environment's again"))
     .output(z.void())
     .mutation(({ ctx }) =>
-      change(ctx, async (entities) => {
+      change(ctx, "alerts", async (entities) => {
         await saveMailServer(entities, ctx.store.secrets, null);
         return { kind: "alert.mail-changed", summary: "Saved mail server removed" };
       }),
@@ -91,7 +91,7 @@ export const webhooksRouter = router({
     .input(z.object({ name: newName, url: webhookUrl }))
     .output(z.void())
     .mutation(({ ctx, input: { name, url } }) =>
-      change(ctx, async (entities) => {
+      change(ctx, "alerts", async (entities) => {
         if ((await entities.webhook.count({ where: { name: { not: name } } })) >= MAX_WEBHOOKS) {
           throw conflict(`There are ${MAX_WEBHOOKS} webhooks already.`, "Remove one.");
         }
@@ -106,7 +106,7 @@ export const webhooksRouter = router({
     .input(byWebhookName)
     .output(z.void())
     .mutation(({ ctx, input }) =>
-      change(ctx, async (entities) => {
+      change(ctx, "alerts", async (entities) => {
         await entities.webhook.delete({ where: input });
         return { kind: "alert.webhook-removed", summary: `Webhook ${input.name} removed` };
       }),

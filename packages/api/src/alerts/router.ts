@@ -4,9 +4,9 @@ import { conflict, notFound } from "@cachedeck/core/fleet/problems";
 import { findActiveSilences, findAlerts, type StoredAlert } from "@cachedeck/db/alerts/stored";
 import type { Entities } from "@cachedeck/db/store";
 import { z } from "zod";
+import { change } from "../change.ts";
 import { byId, id } from "../fleet/inputs.ts";
 import { operationsIn, operatorProcedure, router, viewerProcedure } from "../trpc.ts";
-import { change } from "./change.ts";
 import { mailRouter, outboxRouter, webhooksRouter } from "./delivery.ts";
 import { rulesRouter } from "./rules.ts";
 import { resolveScope, scopeFields } from "./scope.ts";
@@ -95,7 +95,7 @@ export const alertsRouter = router({
     .input(byId)
     .output(z.void())
     .mutation(({ ctx, input }) =>
-      change(ctx, async (entities) => {
+      change(ctx, "alerts", async (entities) => {
         const { report } = await firingAlert(entities, input.id);
         await entities.alert.update({
           where: input,
@@ -110,7 +110,7 @@ export const alertsRouter = router({
     .input(byId)
     .output(z.void())
     .mutation(({ ctx, input }) =>
-      change(ctx, async (entities) => {
+      change(ctx, "alerts", async (entities) => {
         const { kind, report } = await firingAlert(entities, input.id);
         if (kind !== "hit-ratio") {
           throw conflict(

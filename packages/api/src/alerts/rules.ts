@@ -4,9 +4,9 @@ import { conflict } from "@cachedeck/core/fleet/problems";
 import { previewRule } from "@cachedeck/db/alerts/preview";
 import { findRules } from "@cachedeck/db/alerts/stored";
 import { z } from "zod";
+import { change } from "../change.ts";
 import { label } from "../fleet/inputs.ts";
 import { operationsIn, operatorProcedure, router, viewerProcedure } from "../trpc.ts";
-import { change } from "./change.ts";
 import { nameScopes, resolveScope, scopeFields, scopeNames } from "./scope.ts";
 
 const operation = operationsIn("Alerts");
@@ -53,7 +53,7 @@ export const rulesRouter = router({
     .input(ruleFields.extend(scopeFields))
     .output(z.void())
     .mutation(({ ctx, input: { cluster, queryId, for: forMs, ...fields } }) =>
-      change(ctx, async (entities) => {
+      change(ctx, "alerts", async (entities) => {
         checkThreshold(fields);
         const { name } = fields;
         const { nodeId: _, ...scope } = await resolveScope(entities, { cluster, queryId });
@@ -73,7 +73,7 @@ export const rulesRouter = router({
     .input(z.object({ name: label }))
     .output(z.void())
     .mutation(({ ctx, input }) =>
-      change(ctx, async (entities) => {
+      change(ctx, "alerts", async (entities) => {
         const before = await entities.alertRule.delete({ where: input, omit: { id: true } });
         return { kind: "alert.rule-removed", summary: `Alert rule ${input.name} removed`, before };
       }),

@@ -1,7 +1,7 @@
-import { conflict, notFound } from "@cachedeck/core/fleet/problems";
+import { conflict } from "@cachedeck/core/fleet/problems";
 import type { Entities } from "@cachedeck/db/store";
 import { z } from "zod";
-import { clusterNamed, id, label, nodeWithId } from "../fleet/inputs.ts";
+import { clusterNamed, id, label, nodeWithId, queryWithId } from "../fleet/inputs.ts";
 
 export const scopeFields = {
   cluster: label.optional().describe("A cluster's name. With neither this nor `queryId`, every cluster."),
@@ -22,11 +22,7 @@ export async function resolveScope(
   const clusterIds = new Set<number>();
   if (cluster !== undefined) clusterIds.add((await clusterNamed(entities, cluster)).id);
   if (nodeId !== undefined) clusterIds.add((await nodeWithId(entities, nodeId)).clusterId);
-  if (queryId !== undefined) {
-    const query = await entities.query.findUnique({ where: { id: queryId }, select: { clusterId: true } });
-    if (!query) throw notFound(`There is no query ${queryId}.`);
-    clusterIds.add(query.clusterId);
-  }
+  if (queryId !== undefined) clusterIds.add((await queryWithId(entities, queryId)).clusterId);
   if (clusterIds.size > 1) throw conflict("Those belong to different clusters.", "Name only one of them.");
   return { clusterId: [...clusterIds][0] ?? null, queryId: queryId ?? null, nodeId: nodeId ?? null };
 }

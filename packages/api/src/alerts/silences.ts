@@ -3,9 +3,9 @@ import { duration } from "@cachedeck/core/time/duration-field";
 import { DAY_MS } from "@cachedeck/core/time/units";
 import { findActiveSilences } from "@cachedeck/db/alerts/stored";
 import { z } from "zod";
+import { change } from "../change.ts";
 import { byId, id, label } from "../fleet/inputs.ts";
 import { operationsIn, operatorProcedure, router, viewerProcedure } from "../trpc.ts";
-import { change } from "./change.ts";
 import { nameScopes, resolveScope, scopeFields, scopeNames } from "./scope.ts";
 
 const operation = operationsIn("Alerts");
@@ -47,29 +47,22 @@ export const silencesRouter = router({
       }),
     )
     .output(byId)
-    .mutation(async ({ ctx, input: { for: forMs, reason, ...named } }) => {
-      const created = { id: 0 };
-      await change(ctx, async (entities) => {
+    .mutation(({ ctx, input: { for: forMs, reason, ...named } }) =>
+      change(ctx, "alerts", async (entities) => {
         const startsAt = new Date();
-        const data = {
-          ...(await resolveScope(entities, named)),
-          reason,
-          startsAt,
-          endsAt: new Date(startsAt.getTime() + forMs),
-        };
-        created.id = (await entities.silence.create({ data: { ...data, createdBy: ctx.actor.name } })).id;
+        const endsAt = new Date(startsAt.getTime() + forMs);
+        const data = { ...(await resolveScope(entities, named)), reason, startsAt, endsAt, createdBy: ctx.actor.name };
         const summary = `Alerts silenced for ${formatDuration(forMs)}${reason && `: ${reason}`}`;
-        return { kind: "alert.silenced", summary, after: named };
-      });
-      return created;
-    }),
+        return { kind: "alert.silenced", summary, after: named, result: await entities.silence.create({ data }) };
+      }),
+    ),
 
   end: operatorProcedure
     .meta(operation("DELETE", "/silences/{id}", "End a silence now"))
     .input(byId)
     .output(z.void())
     .mutation(({ ctx, input }) =>
-      change(ctx, async (entities) => {
+      change(ctx, "alerts", async (entities) => {
         const now = new Date();
         const { reason } = await entities.silence.update({
           where: { ...input, endsAt: { gt: now } },

@@ -1,5 +1,4 @@
-import { RefusedError } from "@cachedeck/core/caches/refusal";
-import { ProblemError } from "@cachedeck/core/fleet/node";
+import { isRefusal } from "@cachedeck/core/caches/refusal";
 import { conflict, notFound } from "@cachedeck/core/fleet/problems";
 import { type ChangeId, changeCache, decideRequest, setCache, setWish } from "@cachedeck/db/caches/change";
 import { z } from "zod";
@@ -77,7 +76,7 @@ export const clusterCacheProcedures = {
         try {
           results.push({ queryId, changeId: await change(queryId), error: null });
         } catch (error) {
-          if (!(error instanceof ProblemError || error instanceof RefusedError)) throw error;
+          if (!isRefusal(error)) throw error;
           results.push({ queryId, changeId: null, error: error.message });
         }
       }

@@ -1,6 +1,6 @@
 import { REASON_CODES } from "@cachedeck/core/safety/verdict";
-import { recordEvent } from "@cachedeck/db/events";
 import { z } from "zod";
+import { change } from "../change.ts";
 import { adminProcedure, operationsIn, viewerProcedure } from "../trpc.ts";
 import { byName, clusterNamed, label } from "./inputs.ts";
 
@@ -23,22 +23,16 @@ export const accountProcedures = {
     }),
 
   acceptForAccount: adminProcedure
-    .meta(
-      operation(
-        "PUT",
-        "/clusters/{name}/accounts/{account}",
-        "Set the caution reasons that are accepted for every query of an account",
-      ),
-    )
+    .meta(operation("PUT", "/clusters/{name}/accounts/{account}", "Accept cautions for a whole account"))
     .input(byName.extend({ account: label, accepted: z.array(z.enum(REASON_CODES)).max(REASON_CODES.length) }))
     .output(accountInfo)
-    .mutation(async ({ ctx: { store, actor }, input: { name, account, accepted } }) => {
-      const { id: clusterId } = await clusterNamed(store.prisma, name);
-      const where = { clusterId_name: { clusterId, name: account } };
-      await store.prisma.databaseAccount.update({ where, data: { accepted } });
-      const summary = `Accepted for account ${account}: ${accepted.join(", ") || "nothing"}`;
-      await recordEvent(store.prisma, actor, { kind: "account.changed", summary, clusterId });
-      await store.signals.send({ topic: "wanted", clusterId });
-      return { name: account, accepted };
-    }),
+    .mutation(({ ctx, input: { name, account, accepted } }) =>
+      change(ctx, "wanted", async (entities) => {
+        const { id: clusterId } = await clusterNamed(entities, name);
+        const where = { clusterId_name: { clusterId, name: account } };
+        await entities.databaseAccount.update({ where, data: { accepted } });
+        const summary = `Accepted for account ${account}: ${accepted.join(", ") || "nothing"}`;
+        return { kind: "account.changed", summary, clusterId, result: { name: account, accepted } };
+      }),
+    ),
 };

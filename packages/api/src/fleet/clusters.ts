@@ -4,6 +4,7 @@ import { recordEvent } from "@cachedeck/db/events";
 import { findServers } from "@cachedeck/db/fleet/nodes";
 import { deleteCluster } from "@cachedeck/db/fleet/removal";
 import { z } from "zod";
+import { change } from "../change.ts";
 import { adminProcedure, operationsIn, operatorProcedure, viewerProcedure } from "../trpc.ts";
 import { byName, clusterNamed, newName } from "./inputs.ts";
 import { cachesChoice, settleCaches } from "./leaving.ts";
@@ -21,39 +22,34 @@ export const clusterProcedures = {
     .meta(operation("POST", "/clusters", "Create a cluster"))
     .input(z.strictObject({ name: newName, observeOnly: z.boolean().default(false) }))
     .output(clusterInfo)
-    .mutation(async ({ ctx: { store, actor }, input }) => {
-      if (await store.prisma.cluster.findUnique({ where: { name: input.name } })) {
-        throw conflict(`There is a cluster named ${input.name} already.`, "Choose another name.");
-      }
-      const cluster = await store.prisma.cluster.create({ data: input });
-      const clusterId = cluster.id;
-      await recordEvent(store.prisma, actor, {
-        kind: "cluster.created",
-        summary: `Cluster ${input.name} created`,
-        clusterId,
-      });
-      await store.signals.send({ topic: "wanted", clusterId });
-      return cluster;
-    }),
+    .mutation(({ ctx, input }) =>
+      change(ctx, "wanted", async (entities) => {
+        if (await entities.cluster.findUnique({ where: { name: input.name } })) {
+          throw conflict(`There is a cluster named ${input.name} already.`, "Choose another name.");
+        }
+        const result = await entities.cluster.create({ data: input });
+        return { kind: "cluster.created", summary: `Cluster ${input.name} created`, clusterId: result.id, result };
+      }),
+    ),
 
   updateCluster: adminProcedure
     .meta(operation("PATCH", "/clusters/{name}", "Make a cluster observe-only, or not"))
     .input(byName.extend({ observeOnly: z.boolean() }))
     .output(clusterInfo)
-    .mutation(async ({ ctx: { store, actor }, input: { name, observeOnly } }) => {
-      const { id: clusterId } = await clusterNamed(store.prisma, name);
-      if (observeOnly && (await store.prisma.cache.count({ where: { clusterId, state: { not: "removed" } } })) > 0) {
-        throw conflict(
-          `${name} has caches, which could not be withdrawn once it is observe-only.`,
-          "Remove them first.",
-        );
-      }
-      const cluster = await store.prisma.cluster.update({ where: { id: clusterId }, data: { observeOnly } });
-      const summary = `Cluster ${name} is ${observeOnly ? "now" : "no longer"} observe-only`;
-      await recordEvent(store.prisma, actor, { kind: "cluster.changed", summary, clusterId });
-      await store.signals.send({ topic: "wanted", clusterId });
-      return cluster;
-    }),
+    .mutation(({ ctx, input: { name, observeOnly } }) =>
+      change(ctx, "wanted", async (entities) => {
+        const { id: clusterId } = await clusterNamed(entities, name);
+        if (observeOnly && (await entities.cache.count({ where: { clusterId, state: { not: "removed" } } })) > 0) {
+          throw conflict(
+            `${name} has caches, which could not be withdrawn once it is observe-only.`,
+            "Remove them first.",
+          );
+        }
+        const result = await entities.cluster.update({ where: { id: clusterId }, data: { observeOnly } });
+        const summary = `Cluster ${name} is ${observeOnly ? "now" : "no longer"} observe-only`;
+        return { kind: "cluster.changed", summary, clusterId, result };
+      }),
+    ),
 
   removeCluster: adminProcedure
     .meta(operation("DELETE", "/clusters/{name}", "Remove a cluster and its history"))

@@ -1,6 +1,6 @@
 import { notFound } from "@cachedeck/core/fleet/problems";
 import { findNodes, type StoredNode } from "@cachedeck/db/fleet/nodes";
-import type { Cluster } from "@cachedeck/db/generated/client";
+import type { Cluster, Query } from "@cachedeck/db/generated/client";
 import type { Entities } from "@cachedeck/db/store";
 import { z } from "zod";
 
@@ -33,4 +33,10 @@ export async function nodeWithId(entities: Entities, nodeId: number): Promise<St
   const [node] = await findNodes(entities, { id: nodeId });
   if (!node) throw notFound(`There is no node ${nodeId}.`);
   return node;
+}
+
+export async function queryWithId(entities: Entities, queryId: number): Promise<Query> {
+  const query = await entities.query.findUnique({ where: { id: queryId } });
+  if (!query) throw notFound(`There is no query ${queryId}.`);
+  return query;
 }

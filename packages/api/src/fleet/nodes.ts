@@ -1,10 +1,10 @@
 import { conflict } from "@cachedeck/core/fleet/problems";
 import { parseNodeUrl } from "@cachedeck/core/fleet/url";
-import { recordEvent } from "@cachedeck/db/events";
 import { type NodeAccess, PROBE } from "@cachedeck/db/fleet/commands";
 import { findNodes, type StoredNode } from "@cachedeck/db/fleet/nodes";
 import { toJson } from "@cachedeck/db/json";
 import { z } from "zod";
+import { change } from "../change.ts";
 import { adminProcedure, operationsIn, viewerProcedure } from "../trpc.ts";
 import { byId, byName, clusterNamed, label, newName, nodeWithId } from "./inputs.ts";
 import { cachesChoice, settleCaches } from "./leaving.ts";
@@ -70,7 +70,8 @@ export const nodeProcedures = {
       }),
     )
     .output(nodeInfo)
-    .mutation(async ({ ctx: { store, actor }, input: { cluster, name, url, pool, ...options } }) => {
+    .mutation(async ({ ctx, input: { cluster, name, url, pool, ...options } }) => {
+      const { store } = ctx;
       const { id: clusterId } = await clusterNamed(store.prisma, cluster);
       if (await store.prisma.node.findUnique({ where: { clusterId_name: { clusterId, name } } })) {
         throw conflict(`${cluster} has a node named ${name} already.`, "Choose another name.");
@@ -80,12 +81,13 @@ export const nodeProcedures = {
       const { profile, links, addressCount } = await store.jobs.ask(PROBE, { ...access, clusterId, replacesId: null });
       const isPool = pool ?? (addressCount > 1 && profile.traits !== null);
       const found = isPool ? {} : { profile: toJson(profile), links: toJson(links) };
-      const { id: nodeId } = await store.prisma.node.create({
-        data: { ...access, ...found, tls: toJson(access.tls), clusterId, name, isPool, health: "up" },
+      const nodeId = await change(ctx, "wanted", async (entities) => {
+        const { id } = await entities.node.create({
+          data: { ...access, ...found, tls: toJson(access.tls), clusterId, name, isPool, health: "up" },
+        });
+        const summary = `${name} connected: ${profile.product} ${profile.version}`;
+        return { kind: "node.added", summary, clusterId, nodeId: id, result: id };
       });
-      const summary = `${name} connected: ${profile.product} ${profile.version}`;
-      await recordEvent(store.prisma, actor, { kind: "node.added", summary, clusterId, nodeId });
-      await store.signals.send({ topic: "wanted", clusterId });
       return describeNode(await nodeWithId(store.prisma, nodeId));
     }),
 
@@ -101,7 +103,8 @@ export const nodeProcedures = {
       }),
     )
     .output(nodeInfo)
-    .mutation(async ({ ctx: { store, actor }, input }) => {
+    .mutation(async ({ ctx, input }) => {
+      const { store } = ctx;
       const node = await nodeWithId(store.prisma, input.id);
       const { id: nodeId, clusterId, engine, host, port, schema } = node;
       if (node.poolId !== null) throw conflict(`${node.name} takes its settings from its pool.`, "Change the pool.");
@@ -113,13 +116,11 @@ export const nodeProcedures = {
         enableSampling: input.enableSampling ?? node.enableSampling,
       };
       await store.jobs.ask(PROBE, { ...changes, engine, host, port, schema, clusterId, replacesId: nodeId });
-      await store.prisma.node.updateMany({
-        where: { OR: [{ id: nodeId }, { poolId: nodeId }] },
-        data: { ...changes, tls: toJson(changes.tls) },
+      await change(ctx, "wanted", async (entities) => {
+        const where = { OR: [{ id: nodeId }, { poolId: nodeId }] };
+        await entities.node.updateMany({ where, data: { ...changes, tls: toJson(changes.tls) } });
+        return { kind: "node.changed", summary: `Connection settings of ${node.name} changed`, clusterId, nodeId };
       });
-      const summary = `Connection settings of ${node.name} changed`;
-      await recordEvent(store.prisma, actor, { kind: "node.changed", summary, clusterId, nodeId });
-      await store.signals.send({ topic: "wanted", clusterId });
       return describeNode(await nodeWithId(store.prisma, nodeId));
     }),
 
@@ -127,7 +128,8 @@ export const nodeProcedures = {
     .meta(operation("DELETE", "/nodes/{id}", "Disconnect a node"))
     .input(byId.extend({ caches: cachesChoice }))
     .output(z.void())
-    .mutation(async ({ ctx: { store, actor }, input }) => {
+    .mutation(async ({ ctx, input }) => {
+      const { store } = ctx;
       const { id: nodeId, clusterId, name, poolId } = await nodeWithId(store.prisma, input.id);
       if (poolId !== null) {
         throw conflict(
@@ -136,9 +138,10 @@ export const nodeProcedures = {
         );
       }
       const leaving = await findNodes(store.prisma, { OR: [{ id: nodeId }, { poolId: nodeId }] });
-      await settleCaches(store, actor, clusterId, leaving, input.caches);
-      await store.prisma.node.delete({ where: { id: nodeId } });
-      await recordEvent(store.prisma, actor, { kind: "node.removed", summary: `${name} removed`, clusterId, nodeId });
-      await store.signals.send({ topic: "wanted", clusterId });
+      await settleCaches(store, ctx.actor, clusterId, leaving, input.caches);
+      await change(ctx, "wanted", async (entities) => {
+        await entities.node.delete({ where: { id: nodeId } });
+        return { kind: "node.removed", summary: `${name} removed`, clusterId, nodeId };
+      });
     }),
 };

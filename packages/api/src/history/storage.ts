@@ -1,7 +1,8 @@
 import { TIERS } from "@cachedeck/core/history/tiers";
-import { recordEvent } from "@cachedeck/db/events";
 import { BUDGET_SETTING, readStorage } from "@cachedeck/db/history/retention";
+import { writeSetting } from "@cachedeck/db/settings";
 import { z } from "zod";
+import { change } from "../change.ts";
 import { adminProcedure, operationsIn, viewerProcedure } from "../trpc.ts";
 
 const operation = operationsIn("History");
@@ -39,12 +40,11 @@ export const storageProcedures = {
       z.object({ gigabytes: z.number().min(1).max(1e6).describe("Over this, the oldest detail is dropped early") }),
     )
     .output(z.void())
-    .mutation(async ({ ctx: { store, actor }, input: { gigabytes } }) => {
-      const setting = { key: BUDGET_SETTING, value: Math.round(gigabytes * 1e9) };
-      await store.prisma.$transaction(async (entities) => {
-        await entities.setting.upsert({ where: { key: setting.key }, create: setting, update: setting });
+    .mutation(({ ctx, input: { gigabytes } }) =>
+      change(ctx, null, async (entities) => {
+        await writeSetting(entities, BUDGET_SETTING, Math.round(gigabytes * 1e9));
         const summary = `Set the storage budget to ${gigabytes} GB`;
-        await recordEvent(entities, actor, { kind: "history.budget-changed", summary, after: { gigabytes } });
-      });
-    }),
+        return { kind: "history.budget-changed", summary, after: { gigabytes } };
+      }),
+    ),
 };

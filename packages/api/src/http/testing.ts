@@ -1,6 +1,6 @@
 import type { Role } from "@cachedeck/core/access/role";
-import { openStore, type Store } from "@cachedeck/db/store";
-import { createTestDatabase } from "@cachedeck/db/testing";
+import type { Store } from "@cachedeck/db/store";
+import { openTestStore, TEST_SECRET } from "@cachedeck/db/testing";
 import { createSignInLink } from "../access/bootstrap.ts";
 import { createPerson } from "../access/people.ts";
 import { createApiServer } from "./server.ts";
@@ -34,10 +34,8 @@ export function bearer(token: string): Credentials {
 
 /** The whole HTTP API on a fresh database, with no socket. */
 export async function startTestServer(): Promise<TestServer> {
-  const database = await createTestDatabase();
-  const secret = "a secret that only these tests use";
-  const store = await openStore({ databaseUrl: database.url, secret });
-  const api = createApiServer({ store, secret, baseUrl: BASE_URL });
+  const store = await openTestStore();
+  const api = createApiServer({ store, secret: TEST_SECRET, baseUrl: BASE_URL });
 
   function call(route: string, headers?: Credentials, body?: unknown): Promise<Response> {
     const [method, path] = route.split(" ");
@@ -64,9 +62,6 @@ export async function startTestServer(): Promise<TestServer> {
       const created = await call("POST /v1/tokens", session, { name: "test", role, expiresIn: null });
       return { session, token: bearer(((await created.json()) as { token: string }).token) };
     },
-    async stop(): Promise<void> {
-      await store.close();
-      await database.drop();
-    },
+    stop: store.close,
   };
 }

@@ -1,4 +1,4 @@
-import { RefusedError } from "@cachedeck/core/caches/refusal";
+import { isRefusal } from "@cachedeck/core/caches/refusal";
 import { ProblemError } from "@cachedeck/core/fleet/node";
 import { UNSEEN } from "@cachedeck/core/manifest/names";
 import type { Mistake, ParsedManifest, Place } from "@cachedeck/core/manifest/parse";
@@ -66,7 +66,7 @@ export class Draft {
     try {
       await work();
     } catch (error) {
-      if (!(error instanceof ProblemError || error instanceof RefusedError)) throw error;
+      if (!isRefusal(error)) throw error;
       if (this.options.skipUnseen && error instanceof ProblemError && error.problem.code === UNSEEN) {
         this.skip(place, error.problem.message);
       } else {

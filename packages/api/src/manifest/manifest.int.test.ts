@@ -1,6 +1,6 @@
 import { fingerprint } from "@cachedeck/core/sql/fingerprint";
-import { openStore, type Store } from "@cachedeck/db/store";
-import { createTestDatabase } from "@cachedeck/db/testing";
+import type { Store } from "@cachedeck/db/store";
+import { openTestStore } from "@cachedeck/db/testing";
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
 import { createTestCaller } from "../testing.ts";
 
@@ -39,7 +39,6 @@ clusters:
         for: 5m
 `;
 
-let database: Awaited<ReturnType<typeof createTestDatabase>>;
 let store: Store;
 let api: ReturnType<typeof createTestCaller>["manifest"];
 
@@ -69,8 +68,7 @@ const summary = ({ changes }: Awaited<ReturnType<typeof api.plan>>) =>
   changes.map(({ action, subject }) => `${action} ${subject}`);
 
 beforeAll(async () => {
-  database = await createTestDatabase();
-  store = await openStore({ databaseUrl: database.url, secret: "test" });
+  store = await openTestStore();
   api = createTestCaller(store, "operator").manifest;
 });
 beforeEach(async () => {
@@ -78,10 +76,7 @@ beforeEach(async () => {
   await seedCluster("shop");
   await seedCluster("staging");
 });
-afterAll(async () => {
-  await store.close();
-  await database.drop();
-});
+afterAll(() => store.close());
 
 test("plan changes nothing, apply makes it so, and a second apply does nothing", async () => {
   const planned = await api.plan({ yaml: FILE });

@@ -1,5 +1,5 @@
 import { hasRole } from "@cachedeck/core/access/role";
-import { RefusedError } from "@cachedeck/core/caches/refusal";
+import { isRefusal } from "@cachedeck/core/caches/refusal";
 import { ProblemError } from "@cachedeck/core/fleet/node";
 import { parseManifest, refuseManifest } from "@cachedeck/core/manifest/parse";
 import type { Entities } from "@cachedeck/db/store";
@@ -85,7 +85,7 @@ export const manifestRouter = router({
       }
       for (const [done, step] of draft.steps.entries()) {
         await step.run(ctx).catch((error: Error) => {
-          if (!isRefusal(error)) throw error;
+          if (error instanceof TRPCError ? error.code === "INTERNAL_SERVER_ERROR" : !isRefusal(error)) throw error;
           const message = `Stopped after ${done} of ${draft.steps.length} changes, at ${step.name}: ${error.message}`;
           throw new ProblemError({
             code: "conflict",
@@ -97,9 +97,3 @@ export const manifestRouter = router({
       return describe(draft);
     }),
 });
-
-function isRefusal(error: Error): boolean {
-  return error instanceof TRPCError
-    ? error.code !== "INTERNAL_SERVER_ERROR"
-    : error instanceof ProblemError || error instanceof RefusedError;
-}

@@ -1,9 +1,9 @@
 import { notFound } from "@cachedeck/core/fleet/problems";
 import { ratiosTo } from "@cachedeck/core/runs/figures";
 import { MAX_COMPARED_RUNS } from "@cachedeck/core/runs/run";
-import { recordEvent } from "@cachedeck/db/events";
 import type { Entities } from "@cachedeck/db/store";
 import { z } from "zod";
+import { change } from "../change.ts";
 import { byId, id, label } from "../fleet/inputs.ts";
 import { containing } from "../search/filter.ts";
 import { operationsIn, operatorProcedure, router, viewerProcedure } from "../trpc.ts";
@@ -70,8 +70,10 @@ export const runsRouter = router({
     .meta(operation("DELETE", "/runs/{id}", "Delete a run"))
     .input(byId)
     .output(z.void())
-    .mutation(async ({ ctx: { store, actor }, input }) => {
-      const { name } = await store.prisma.run.delete({ where: input });
-      await recordEvent(store.prisma, actor, { kind: "run.deleted", summary: `Run ${name} deleted` });
-    }),
+    .mutation(({ ctx, input }) =>
+      change(ctx, "found", async (entities) => {
+        const { name } = await entities.run.delete({ where: input });
+        return { kind: "run.deleted", summary: `Run ${name} deleted` };
+      }),
+    ),
 });

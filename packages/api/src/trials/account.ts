@@ -1,8 +1,8 @@
 import { conflict } from "@cachedeck/core/fleet/problems";
-import { recordEvent } from "@cachedeck/db/events";
 import { findServers } from "@cachedeck/db/fleet/nodes";
 import { CHECK_TRIAL_ACCOUNT } from "@cachedeck/db/trials/jobs";
 import { z } from "zod";
+import { change } from "../change.ts";
 import { byName, clusterNamed, label } from "../fleet/inputs.ts";
 import { adminProcedure, operationsIn } from "../trpc.ts";
 
@@ -13,7 +13,8 @@ export const setAccount = adminProcedure
   .meta(operation("PUT", path, "Set the read-only account that trials use"))
   .input(byName.extend({ user: label.min(1), password: label }))
   .output(z.object({ user: z.string() }))
-  .mutation(async ({ ctx: { store, actor }, input: { name, user, password } }) => {
+  .mutation(async ({ ctx, input: { name, user, password } }) => {
+    const { store } = ctx;
     const { prisma } = store;
     const { id: clusterId } = await clusterNamed(prisma, name);
     const inUse =
@@ -28,22 +29,20 @@ export const setAccount = adminProcedure
     }
     const login = { clusterId, user, sealedPassword: store.secrets.seal(password) };
     await store.jobs.ask(CHECK_TRIAL_ACCOUNT, login);
-    await prisma.trialAccount.upsert({ where: { clusterId }, create: login, update: login });
-    await store.signals.send({ topic: "wanted", clusterId });
-    await recordEvent(prisma, actor, {
-      kind: "cluster.configured",
-      summary: `Trial account set to ${user}`,
-      clusterId,
+    return change(ctx, "wanted", async (entities) => {
+      await entities.trialAccount.upsert({ where: { clusterId }, create: login, update: login });
+      return { kind: "cluster.configured", summary: `Trial account set to ${user}`, clusterId, result: { user } };
     });
-    return { user };
   });
 
 export const removeAccount = adminProcedure
   .meta(operation("DELETE", path, "Forget the trial account, which turns trials off"))
   .input(byName)
   .output(z.void())
-  .mutation(async ({ ctx: { store, actor }, input }) => {
-    const { id: clusterId } = await clusterNamed(store.prisma, input.name);
-    await store.prisma.trialAccount.delete({ where: { clusterId } });
-    await recordEvent(store.prisma, actor, { kind: "cluster.configured", summary: "Trial account removed", clusterId });
-  });
+  .mutation(({ ctx, input }) =>
+    change(ctx, "wanted", async (entities) => {
+      const { id: clusterId } = await clusterNamed(entities, input.name);
+      await entities.trialAccount.delete({ where: { clusterId } });
+      return { kind: "cluster.configured", summary: "Trial account removed", clusterId };
+    }),
+  );

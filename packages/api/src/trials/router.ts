@@ -6,11 +6,11 @@ import type { Trial } from "@cachedeck/db/generated/client";
 import type { Typed } from "@cachedeck/db/json";
 import { z } from "zod";
 import { reason } from "../caches/outputs.ts";
-import { byId } from "../fleet/inputs.ts";
+import { byId, queryWithId } from "../fleet/inputs.ts";
 import { problem } from "../fleet/outputs.ts";
 import { operationsIn, operatorProcedure, router, viewerProcedure } from "../trpc.ts";
 import { removeAccount, setAccount } from "./account.ts";
-import { failAbandoned, newTrial, queryWithId, refusalsOf, startTrial } from "./start.ts";
+import { failAbandoned, newTrial, refusalsOf, startTrial } from "./start.ts";
 
 const operation = operationsIn("Trials");
 const LISTED = 50;

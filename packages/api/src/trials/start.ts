@@ -10,11 +10,11 @@ import { fillStatement } from "@cachedeck/core/trials/statement";
 import { type Actor, recordEvent } from "@cachedeck/db/events";
 import { findServers, type StoredNode } from "@cachedeck/db/fleet/nodes";
 import type { Query, Trial } from "@cachedeck/db/generated/client";
-import type { Entities, Store } from "@cachedeck/db/store";
+import type { Store } from "@cachedeck/db/store";
 import { finishTrial } from "@cachedeck/db/trials/finish";
 import { START_TRIAL } from "@cachedeck/db/trials/jobs";
 import { z } from "zod";
-import { byId, label } from "../fleet/inputs.ts";
+import { byId, label, queryWithId } from "../fleet/inputs.ts";
 
 /** A trial that is still marked as running this long after its limit has lost its control service. */
 const GRACE_MS = 30_000;
@@ -33,12 +33,6 @@ export const newTrial = byId.extend({
   backend: label.optional().describe("A node's name. By default the first backend that is up"),
   proxy: label.optional().describe("A node's name. By default one that holds the query's cache, or else any that can"),
 });
-
-export async function queryWithId(entities: Entities, id: number): Promise<Query> {
-  const query = await entities.query.findUnique({ where: { id } });
-  if (!query) throw notFound(`There is no query ${id}.`);
-  return query;
-}
 
 /** Why the safety check refuses a query, or `statement`, which is the query with its values. Empty if it does not. */
 export function refusalsOf(query: Query, statement: string = query.text): Reason[] {

@@ -1,3 +1,4 @@
+import { ProblemError } from "../fleet/node.ts";
 import type { Reason } from "../safety/verdict.ts";
 
 /** The safety check turned a cache down. */
@@ -13,4 +14,9 @@ export class RefusedError extends Error {
     );
     this.reasons = reasons;
   }
+}
+
+/** Whether a request was turned down with a reason for the person who made it, and did not just fail. */
+export function isRefusal(error: unknown): error is ProblemError | RefusedError {
+  return error instanceof ProblemError || error instanceof RefusedError;
 }

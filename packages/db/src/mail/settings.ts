@@ -1,5 +1,5 @@
-import { toJson } from "../json.ts";
 import type { Secrets } from "../secrets.ts";
+import { readSetting, writeSetting } from "../settings.ts";
 import type { Entities, Store } from "../store.ts";
 
 /** Saved on the Settings page. It takes the place of the environment's. */
@@ -26,36 +26,22 @@ function shown({ url, from }: MailServer): Shown {
   return { server: `${protocol}//${username && `${username}@`}${host}`, from };
 }
 
-async function write(entities: Entities, key: string, value: object | null): Promise<void> {
-  if (!value) await entities.setting.deleteMany({ where: { key } });
-  else
-    await entities.setting.upsert({
-      where: { key },
-      create: { key, value: toJson(value) },
-      update: { value: toJson(value) },
-    });
-}
-
-async function read<Value>(entities: Entities, key: string): Promise<Value | undefined> {
-  return (await entities.setting.findUnique({ where: { key } }))?.value as Value | undefined;
-}
-
 export function saveMailServer(entities: Entities, secrets: Secrets, server: MailServer | null): Promise<void> {
-  return write(entities, SAVED, server && { ...shown(server), sealedUrl: secrets.seal(server.url) });
+  return writeSetting(entities, SAVED, server && { ...shown(server), sealedUrl: secrets.seal(server.url) });
 }
 
 export function publishEnvironmentServer(entities: Entities, server: MailServer | null): Promise<void> {
-  return write(entities, ENVIRONMENT, server && shown(server));
+  return writeSetting(entities, ENVIRONMENT, server && shown(server));
 }
 
 export async function readSavedMailServer({ prisma, secrets }: Store): Promise<MailServer | null> {
-  const saved = await read<Shown & { sealedUrl: string }>(prisma, SAVED);
+  const saved = await readSetting<Shown & { sealedUrl: string }>(prisma, SAVED);
   return saved ? { url: secrets.open(saved.sealedUrl), from: saved.from } : null;
 }
 
 /** `null` while no mail server is set. */
 export async function readMailStatus(entities: Entities): Promise<MailStatus | null> {
-  const saved = await read<Shown>(entities, SAVED);
-  const found = saved ?? (await read<Shown>(entities, ENVIRONMENT));
+  const saved = await readSetting<Shown>(entities, SAVED);
+  const found = saved ?? (await readSetting<Shown>(entities, ENVIRONMENT));
   return found ? { source: saved ? "settings" : "environment", server: found.server, from: found.from } : null;
 }

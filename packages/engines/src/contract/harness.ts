@@ -2,6 +2,7 @@ import { deserialize, serialize } from "node:v8";
 import type { CacheRule, ChangeResult, ObservedRule, RuleChange } from "@cachedeck/core/caches/rule";
 import type { NodeTarget } from "@cachedeck/core/fleet/node";
 import type { Poll, ProxyDelta, VariantText } from "@cachedeck/core/fleet/poll";
+import { parseNodeUrl } from "@cachedeck/core/fleet/url";
 import { type MysqlOptions, type MysqlServer, startMysql } from "@cachedeck/lab/servers/mysql";
 import { waitFor } from "@cachedeck/lab/system/wait";
 import type { ConnectOptions, ProxyConnection } from "../engine.ts";
@@ -15,9 +16,7 @@ export const OPTIONS: ConnectOptions = {
 };
 
 export function targetOf(url: string): NodeTarget {
-  const { hostname, port, username, password, pathname } = new URL(url);
-  const schema = pathname.slice(1) || null;
-  return { host: hostname, port: Number(port), user: username, password, schema, tls: { mode: "off" } };
+  return { ...parseNodeUrl(url), tls: { mode: "off" } };
 }
 
 /** A MySQL server whose `shop.items` has ten rows, each with a `qty` of ten times its `id`. */

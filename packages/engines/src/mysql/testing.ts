@@ -1,5 +1,6 @@
 import type { NodeTarget } from "@cachedeck/core/fleet/node";
 import type { BackendDelta, BackendPoll } from "@cachedeck/core/fleet/poll";
+import { parseNodeUrl } from "@cachedeck/core/fleet/url";
 import { connectTo } from "@cachedeck/lab/servers/client";
 import type { MysqlServer } from "@cachedeck/lab/servers/mysql";
 import type { ConnectOptions } from "../engine.ts";
@@ -17,16 +18,7 @@ export const OPTIONS: ConnectOptions = {
 };
 
 export function targetOf(url: string, overrides: Partial<NodeTarget> = {}): NodeTarget {
-  const { hostname, port, username, password } = new URL(url);
-  return {
-    host: hostname,
-    port: Number(port),
-    user: username,
-    password,
-    schema: null,
-    tls: { mode: "preferred" },
-    ...overrides,
-  };
+  return { ...parseNodeUrl(url), schema: null, tls: { mode: "preferred" }, ...overrides };
 }
 
 /** Runs statements as an application. The ping waits for the last one's statistics, which trail its answer. */

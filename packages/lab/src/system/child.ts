@@ -1,4 +1,5 @@
 import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
 import { mkdtemp, rm } from "node:fs/promises";
 import type { Socket } from "node:net";
 import { tmpdir } from "node:os";
@@ -40,7 +41,7 @@ function afterOurExit(command: string, argument: string): () => void {
 export async function startChild(program: string, args: string[], { cwd, env, probe }: ChildOptions): Promise<Child> {
   // Its own process group keeps Ctrl-C from reaching it before its clients have been stopped.
   const child = spawn(program, args, { cwd, env, stdio: ["ignore", "pipe", "pipe"], detached: true });
-  await new Promise((resolve, reject) => child.once("spawn", resolve).once("error", reject));
+  await once(child, "spawn");
   const pid = child.pid as number;
   const release = afterOurExit('kill -9 "$1"', String(pid));
 
