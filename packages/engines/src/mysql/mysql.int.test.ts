@@ -237,6 +237,18 @@ describe("polling", () => {
     expect(poll.inTransaction).toEqual([{ digest: digestOf(poll, "inside"), schema: "shop", account: null }]);
   });
 
+  test("a select that only the sampler saw inside a transaction is reported with the next poll", async () => {
+    const { connection, first } = await attach();
+    await runTraffic(server, ["BEGIN", "SELECT 1 AS sampled FROM item", "COMMIT"]);
+    await connection.sample(new Uint8Array(1));
+    await server.query(
+      "TRUNCATE performance_schema.events_statements_history_long",
+      "TRUNCATE performance_schema.events_statements_history",
+    );
+    const poll = await connection.poll(first.baseline);
+    expect(poll.inTransaction).toContainEqual({ digest: digestOf(poll, "sampled"), schema: "shop", account: null });
+  });
+
   test("another server at the same address is only a new baseline", async () => {
     const { connection, first } = await attach();
     const baseline = first.baseline as Baseline;
@@ -244,7 +256,6 @@ describe("polling", () => {
       ...baseline,
       startedAtS: baseline.startedAtS - 500,
       clockS: baseline.clockS + 5,
-      digests: new Map(),
     });
     expect(poll).toMatchObject({ restarted: true, sinceMs: null, deltas: [] });
   });

@@ -2,8 +2,10 @@ import { type Bench, type Result, rounded } from "./measurement.ts";
 import { type Product, startProduct } from "./product.ts";
 import { type BusyPair, cpuMsOf, describeEngines, POLL_MS, startBusyPair, untilMidInterval } from "./servers.ts";
 
-const WARM_UP_ROUNDS = 2;
-const POLLED_ROUNDS = 9;
+/** New queries are sampled at every poll for their first minute. */
+const WARM_UP_ROUNDS = 14;
+/** Two whole cycles of the slowest read, which is of the histograms. */
+const POLLED_ROUNDS = 24;
 const IDLE_ROUNDS = 2;
 
 interface Usage {
