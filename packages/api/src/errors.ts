@@ -19,6 +19,10 @@ export interface Failure {
 
 export const NOT_SIGNED_IN = { code: "UNAUTHORIZED", message: "Sign in, or send a valid API token." } as const;
 
+export function badInput(message: string): TRPCError {
+  return new TRPCError({ code: "BAD_REQUEST", message });
+}
+
 class InvalidInputError extends Error {
   readonly fields: FieldIssue[];
 

@@ -6,6 +6,7 @@ import { type ProxysqlServer, startProxysql } from "./servers/proxysql.ts";
 import { type ReadysetServer, startReadyset } from "./servers/readyset.ts";
 import { loadShop } from "./shop/load.ts";
 import { startTraffic, type Traffic } from "./shop/traffic.ts";
+import { type Keep, keepIn } from "./system/keep.ts";
 
 const OUTLET_SHARE = 0.15;
 
@@ -36,20 +37,10 @@ interface Shop {
   traffic: Traffic;
 }
 
-/** Notes something that has started, so that it is stopped with the fleet. */
-type Keep = <T extends { stop(): Promise<unknown> }>(starting: T | Promise<T>) => Promise<T>;
-
 export async function startDemoFleet({ onProgress = () => {}, qps = 150 }: DemoOptions = {}): Promise<DemoFleet> {
-  const running: { stop(): Promise<unknown> }[] = [];
-  const keep: Keep = async (starting) => {
-    const started = await starting;
-    running.push(started);
-    return started;
-  };
-  // Newest first: traffic, then proxies, then the servers behind them.
-  async function stop(): Promise<void> {
-    for (const each of running.splice(0).reverse()) await each.stop();
-  }
+  const running = new AsyncDisposableStack();
+  const keep = keepIn(running);
+  const stop = (): Promise<void> => running.disposeAsync();
 
   const parts = [
     startShop(keep, qps, onProgress),

@@ -7,6 +7,7 @@ import { runSql } from "@cachedeck/lab/servers/client";
 import { startMailpit } from "@cachedeck/lab/servers/mailpit";
 import { startMysql } from "@cachedeck/lab/servers/mysql";
 import { type ProxysqlServer, startProxysql } from "@cachedeck/lab/servers/proxysql";
+import { keepIn } from "@cachedeck/lab/system/keep";
 import { waitFor } from "@cachedeck/lab/system/wait";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { connectApi } from "../client/api.ts";
@@ -30,15 +31,14 @@ const liveTtls = async () =>
 
 beforeAll(async () => {
   scratch = stack.adopt(await mkdtemp(join(tmpdir(), "cachedeck-cli-")), (path) => rm(path, { recursive: true }));
-  const keep = <Server extends { stop(): Promise<unknown> }>(server: Server) =>
-    stack.adopt(server, async () => void (await server.stop()));
+  const keep = keepIn(stack);
   const [mysql, mailpit, database] = await Promise.all([
     startMysql().then(keep),
     startMailpit().then(keep),
     createEmptyTestDatabase(),
   ]);
   stack.defer(database.drop);
-  proxy = keep(await startProxysql({ backends: [mysql] }));
+  proxy = await keep(startProxysql({ backends: [mysql] }));
   env = { DATABASE_URL: database.url, CACHEDECK_DATA_DIR: scratch, SMTP_URL: mailpit.smtpUrl };
   running = stack.use(await startCachedeck([], { env: { ...env, ...ADMIN_SETTINGS, CACHEDECK_POLL_INTERVAL: "1s" } }));
   Object.assign(env, { CACHEDECK_URL: running.url, CACHEDECK_TOKEN: ADMIN.token });

@@ -114,6 +114,16 @@ test("a trial runs the statement with the signs that ProxySQL drops", async () =
   });
 });
 
+test("a statement whose dropped sign no backend has reported is refused until it is corrected", async () => {
+  const text = "SELECT id - id FROM notes prepared";
+  const application = await connectTo(proxy.clientUrl);
+  await application.execute(text);
+  await application.end();
+  const id = await deck.queryId("shop", "notes prepared");
+  await expect(tried({ id })).rejects.toThrow("dropped a + or -");
+  expect(await tried({ id, text })).toMatchObject({ state: "done", statement: text });
+});
+
 test("the signs can be corrected by hand, and nothing else changed", async () => {
   await runSql(proxy.clientUrl, "SELECT id - 1 AS previous FROM notes WHERE id = 3");
   const input = { id: await deck.queryId("shop", "previous"), values: ["1", "3"] };

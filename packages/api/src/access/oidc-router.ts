@@ -1,7 +1,7 @@
 import { writeSetting } from "@cachedeck/db/settings";
-import { TRPCError } from "@trpc/server";
 import { z } from "zod";
 import { change } from "../change.ts";
+import { badInput } from "../errors.ts";
 import { adminProcedure, operationsIn, router } from "../trpc.ts";
 import { displayName } from "./fields.ts";
 import { OIDC_PROVIDER, OIDC_SETTING, oidcSettings, proveIssuer, readOidc } from "./oidc.ts";
@@ -47,8 +47,7 @@ export const oidcRouter = router({
       // Neither a secret nor a subject id means anything at another issuer.
       const kept = stored?.issuer === after.issuer ? stored : null;
       const sealedClientSecret = clientSecret ? store.secrets.seal(clientSecret) : kept?.sealedClientSecret;
-      if (!sealedClientSecret)
-        throw new TRPCError({ code: "BAD_REQUEST", message: "A new issuer needs its client secret." });
+      if (!sealedClientSecret) throw badInput("A new issuer needs its client secret.");
       await proveIssuer(after.issuer);
       await change(ctx, null, async (entities) => {
         await writeSetting(entities, OIDC_SETTING, { ...after, sealedClientSecret });

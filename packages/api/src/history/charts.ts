@@ -6,7 +6,7 @@ import { readNodeSeries, readPlacementSeries } from "@cachedeck/db/history/nodes
 import { type FigureSeries, readClusterSeries, readQuerySeries, type SeriesScope } from "@cachedeck/db/history/series";
 import type { RangeTotals } from "@cachedeck/db/history/totals";
 import type { Entities, Store } from "@cachedeck/db/store";
-import { clusterNamed, nodeWithId } from "../fleet/inputs.ts";
+import { clusterNamed, nodeWithId, queryWithId } from "../fleet/inputs.ts";
 import { periodOf } from "./inputs.ts";
 import { isoPeriod, isoWindow, type NodeSeries, type QueryNodes, type Series, type Totals } from "./outputs.ts";
 
@@ -18,9 +18,7 @@ interface ChartInput {
 }
 
 export async function clusterOfQuery(entities: Entities, queryId: number): Promise<number> {
-  const query = await entities.query.findUnique({ where: { id: queryId }, select: { clusterId: true } });
-  if (!query) throw notFound(`There is no query ${queryId}.`);
-  return query.clusterId;
+  return (await queryWithId(entities, queryId)).clusterId;
 }
 
 export async function checkQueryIn(entities: Entities, clusterId: number, queryId: number | undefined): Promise<void> {

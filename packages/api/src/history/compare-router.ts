@@ -1,8 +1,8 @@
 import { notFound } from "@cachedeck/core/fleet/problems";
-import { recordEvent } from "@cachedeck/db/events";
 import { toJson } from "@cachedeck/db/json";
 import type { Store } from "@cachedeck/db/store";
 import { z } from "zod";
+import { change } from "../change.ts";
 import { byId, byName, clusterNamed } from "../fleet/inputs.ts";
 import { operationsIn, operatorProcedure, viewerProcedure } from "../trpc.ts";
 import { chartCluster, chartQuery } from "./charts.ts";
@@ -61,15 +61,19 @@ export const compareProcedures = {
       }),
     )
     .output(savedSummary)
-    .mutation(async ({ ctx: { store, actor }, input }) => {
+    .mutation(async ({ ctx, input }) => {
+      const { store } = ctx;
       const snapshot = toJson(await takeSnapshot(store, input));
       const { id: clusterId } = await clusterNamed(store.prisma, input.name);
-      return store.prisma.$transaction(async (entities) => {
-        const data = { clusterId, queryId: input.queryId, name: input.title, createdBy: actor.name, snapshot };
-        const saved = await entities.savedComparison.create({ data, select: SUMMARY_FIELDS });
-        const summary = `Saved the comparison "${saved.name}"`;
-        await recordEvent(entities, actor, { kind: "history.comparison-saved", summary, clusterId });
-        return withIsoTime(saved);
+      return change(ctx, null, async (entities) => {
+        const data = { clusterId, queryId: input.queryId, name: input.title, createdBy: ctx.actor.name, snapshot };
+        const result = withIsoTime(await entities.savedComparison.create({ data, select: SUMMARY_FIELDS }));
+        return {
+          kind: "history.comparison-saved",
+          summary: `Saved the comparison "${result.name}"`,
+          clusterId,
+          result,
+        };
       });
     }),
 
@@ -100,11 +104,10 @@ export const compareProcedures = {
     .meta(operation("DELETE", "/comparisons/{id}", "Remove a saved comparison"))
     .input(byId)
     .output(z.void())
-    .mutation(async ({ ctx: { store, actor }, input }) => {
-      await store.prisma.$transaction(async (entities) => {
+    .mutation(({ ctx, input }) =>
+      change(ctx, null, async (entities) => {
         const { name, clusterId } = await entities.savedComparison.delete({ where: input });
-        const summary = `Removed the comparison "${name}"`;
-        await recordEvent(entities, actor, { kind: "history.comparison-removed", summary, clusterId });
-      });
-    }),
+        return { kind: "history.comparison-removed", summary: `Removed the comparison "${name}"`, clusterId };
+      }),
+    ),
 };

@@ -5,9 +5,9 @@ import { isTimeZone } from "@cachedeck/core/history/windows";
 import { duration } from "@cachedeck/core/time/duration-field";
 import { parseInstant } from "@cachedeck/core/time/instant";
 import { DAY_MS } from "@cachedeck/core/time/units";
-import { TRPCError } from "@trpc/server";
 import { z } from "zod";
 import { verdict } from "../caches/outputs.ts";
+import { badInput } from "../errors.ts";
 import { byName, id, label } from "../fleet/inputs.ts";
 
 const LAST_INSTANT_MS = Date.UTC(3000, 0);
@@ -64,10 +64,6 @@ export const compareInput = byName.extend({
   limit: z.number().int().min(1).max(MOST_ROWS).default(10).describe("The length of each list of queries"),
 });
 export type CompareInput = z.infer<typeof compareInput>;
-
-export function badInput(message: string): TRPCError {
-  return new TRPCError({ code: "BAD_REQUEST", message });
-}
 
 export function instantOf(field: string, text: string, nowMs: number): number {
   let ms: number;

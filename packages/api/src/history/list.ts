@@ -1,9 +1,10 @@
 import type { Period } from "@cachedeck/core/history/period";
 import { type QueryRanking, rankQueries, readRowFigures, readSparklines } from "@cachedeck/db/history/list";
 import type { Store } from "@cachedeck/db/store";
+import { badInput } from "../errors.ts";
 import { clusterNamed } from "../fleet/inputs.ts";
 import { describeQueries } from "../queries/describe.ts";
-import { badInput, checkPeriod, type ListInput, periodOf, type RankingInput } from "./inputs.ts";
+import { checkPeriod, type ListInput, periodOf, type RankingInput } from "./inputs.ts";
 import { isoPeriod, type QueryList } from "./outputs.ts";
 
 const CURSOR = /^(\d{1,14})-(\d{1,14})-(\d{1,9})$/;

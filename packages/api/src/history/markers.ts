@@ -3,10 +3,12 @@ import { MINUTE_MS } from "@cachedeck/core/time/units";
 import { recordEvent } from "@cachedeck/db/events";
 import type { Event } from "@cachedeck/db/generated/client";
 import { z } from "zod";
+import { change } from "../change.ts";
+import { badInput } from "../errors.ts";
 import { byId, byName, clusterNamed, id } from "../fleet/inputs.ts";
 import { operationsIn, operatorProcedure, viewerProcedure } from "../trpc.ts";
 import { checkQueryIn } from "./charts.ts";
-import { badInput, instant, instantOf, periodOf, range } from "./inputs.ts";
+import { instant, instantOf, periodOf, range } from "./inputs.ts";
 import { type Marker, marker } from "./outputs.ts";
 
 const operation = operationsIn("History");
@@ -82,17 +84,17 @@ export const markerProcedures = {
     .meta(operation("DELETE", "/notes/{id}", "Remove a note"))
     .input(byId)
     .output(z.void())
-    .mutation(async ({ ctx: { store, actor }, input }) => {
-      await store.prisma.$transaction(async (entities) => {
+    .mutation(({ ctx, input }) =>
+      change(ctx, null, async (entities) => {
         const note = await entities.event.findFirst({ where: { id: input.id, kind: NOTE_KIND } });
         if (!note) throw notFound(`There is no note ${input.id}.`);
         await entities.event.delete({ where: { id: note.id } });
-        await recordEvent(entities, actor, {
+        return {
           kind: "history.note-removed",
           summary: `Removed the note "${note.summary}"`,
           clusterId: note.clusterId ?? undefined,
           before: { text: note.summary, at: note.at, actor: note.actor },
-        });
-      });
-    }),
+        };
+      }),
+    ),
 };

@@ -8,7 +8,7 @@ import { queryInfo } from "../queries/describe.ts";
 
 const figure = z.number().nullable();
 
-export const figures = z.object({
+const figures = z.object({
   calls: figure,
   callsPerSecond: figure.describe("Per second polled"),
   hits: figure,
@@ -26,7 +26,7 @@ export const figures = z.object({
 });
 
 /** The range really covered: the one asked for, widened to whole buckets. */
-export const covered = { from: z.string(), to: z.string() };
+const covered = { from: z.string(), to: z.string() };
 
 export function isoPeriod({ fromMs, toMs }: Period): { from: string; to: string } {
   return { from: new Date(fromMs).toISOString(), to: new Date(toMs).toISOString() };

@@ -1,5 +1,6 @@
 import { type AnyTRPCRouter, callTRPCProcedure, TRPCError } from "@trpc/server";
 import type { z } from "zod";
+import { badInput } from "../errors.ts";
 import type { Context } from "../trpc.ts";
 import { listOperations, type Operation } from "./operations.ts";
 
@@ -55,24 +56,20 @@ export function createRestHandler(router: AnyTRPCRouter): (request: Request, ctx
   };
 }
 
-function badRequest(message: string): TRPCError {
-  return new TRPCError({ code: "BAD_REQUEST", message });
-}
-
 async function readBody(request: Request, { fields }: Operation): Promise<Record<string, unknown>> {
   const text = await request.text();
   let body: unknown;
   try {
     body = JSON.parse(text || "{}");
   } catch {
-    throw badRequest("The body is not valid JSON.");
+    throw badInput("The body is not valid JSON.");
   }
   if (typeof body !== "object" || body === null || Array.isArray(body))
-    throw badRequest("The body must be a JSON object.");
+    throw badInput("The body must be a JSON object.");
   // Ignoring a misspelt field would quietly apply its default.
   const unknown = Object.keys(body).find((name) => !Object.hasOwn(fields, name));
   if (unknown !== undefined) {
-    throw badRequest(
+    throw badInput(
       `${JSON.stringify(unknown.slice(0, 64))} is not a field here. The fields are ${Object.keys(fields).join(", ")}.`,
     );
   }
@@ -83,7 +80,7 @@ function decodeSegment(segment: string): string {
   try {
     return decodeURIComponent(segment);
   } catch {
-    throw badRequest("The path is not properly percent-encoded.");
+    throw badInput("The path is not properly percent-encoded.");
   }
 }
 

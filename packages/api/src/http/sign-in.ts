@@ -5,6 +5,7 @@ import { z } from "zod";
 import { type AuthSettings, createOidcAuth } from "../access/auth.ts";
 import { OIDC_PROVIDER, readOidc } from "../access/oidc.ts";
 import { countTry } from "../access/throttle.ts";
+import { badInput } from "../errors.ts";
 import { clientAddress } from "./request.ts";
 
 export const AUTH_PREFIX = "/api/auth";
@@ -42,7 +43,7 @@ async function whosePassword(request: Request, path: string, auth: Auth): Promis
       .json()
       .catch(() => null),
   );
-  if (!isJson || !data) throw new TRPCError({ code: "BAD_REQUEST", message: "Send an email and a password, as JSON." });
+  if (!isJson || !data) throw badInput("Send an email and a password, as JSON.");
   return data.email;
 }
 

@@ -1,13 +1,13 @@
 import { readReport } from "@cachedeck/core/runs/parse/output";
 import { hostReading, NO_REPORT, runLabels, runName, toolReport } from "@cachedeck/core/runs/run";
-import { parseInstant } from "@cachedeck/core/time/instant";
 import { type Actor, recordEvent } from "@cachedeck/db/events";
 import { toJson, toNullableJson } from "@cachedeck/db/json";
 import { observePeriod } from "@cachedeck/db/runs/observe";
 import type { Store } from "@cachedeck/db/store";
-import { TRPCError } from "@trpc/server";
 import { z } from "zod";
+import { badInput } from "../errors.ts";
 import { clusterNamed, label } from "../fleet/inputs.ts";
+import { instantOf } from "../history/inputs.ts";
 import { describeRun, type RunDetail } from "./outputs.ts";
 
 export const newRun = z.object({
@@ -24,32 +24,22 @@ export const newRun = z.object({
 });
 type NewRun = z.infer<typeof newRun>;
 
-function refusal(message: string): TRPCError {
-  return new TRPCError({ code: "BAD_REQUEST", message });
-}
-
 function periodOf({ from, to, cluster }: NewRun): { fromMs: number; toMs: number } | null {
   if (from === undefined) {
-    if (to !== undefined || cluster !== undefined) throw refusal("A run on a cluster needs the time that it began.");
+    if (to !== undefined || cluster !== undefined) throw badInput("A run on a cluster needs the time that it began.");
     return null;
   }
   const nowMs = Date.now();
-  const [fromMs = 0, toMs = 0] = [from, to ?? "now"].map((text) => {
-    try {
-      return parseInstant(text, nowMs);
-    } catch (error) {
-      throw refusal((error as Error).message);
-    }
-  });
-  if (fromMs < 0 || fromMs >= Math.min(toMs, nowMs)) throw refusal("A run must begin in the past, and before it ends.");
+  const [fromMs, toMs] = [instantOf("from", from, nowMs), instantOf("to", to ?? "now", nowMs)];
+  if (fromMs >= Math.min(toMs, nowMs)) throw badInput("A run must begin in the past, and before it ends.");
   return { fromMs, toMs: Math.min(toMs, nowMs) };
 }
 
 export async function createRun({ prisma, pool, signals }: Store, actor: Actor, input: NewRun): Promise<RunDetail> {
   const period = periodOf(input);
-  if (input.output !== undefined && input.report) throw refusal("Give the output or its report, not both.");
+  if (input.output !== undefined && input.report) throw badInput("Give the output or its report, not both.");
   const report = input.output === undefined ? (input.report ?? NO_REPORT) : readReport(input.output);
-  if (!period && !report.sysbench && !report.perf) throw refusal("A run needs a tool's output, a period, or both.");
+  if (!period && !report.sysbench && !report.perf) throw badInput("A run needs a tool's output, a period, or both.");
   const cluster = input.cluster === undefined ? null : await clusterNamed(prisma, input.cluster);
   const observed = cluster && period && (await observePeriod(pool, { clusterId: cluster.id, ...period }));
   const run = await prisma.run.create({

@@ -6,7 +6,7 @@ import { type Reason, verdictOf } from "@cachedeck/core/safety/verdict";
 import { displayText, fingerprint } from "@cachedeck/core/sql/fingerprint";
 import { duration } from "@cachedeck/core/time/duration-field";
 import { TRIAL_LIMITS } from "@cachedeck/core/trials/result";
-import { fillStatement } from "@cachedeck/core/trials/statement";
+import { fillStatement, lacksSigns } from "@cachedeck/core/trials/statement";
 import { type Actor, recordEvent } from "@cachedeck/db/events";
 import { findServers, type StoredNode } from "@cachedeck/db/fleet/nodes";
 import type { Query, Trial } from "@cachedeck/db/generated/client";
@@ -81,7 +81,16 @@ export async function startTrial(store: Store, actor: Actor, input: z.infer<type
     });
   };
   refuse(refusalsOf(query));
-  const statement = fillStatement(correctedText(query, input.text), input.values);
+  const text = correctedText(query, input.text);
+  const variants = await prisma.variant.findMany({ where: { queryId: query.id }, select: { text: true } });
+  if (variants.some((variant) => lacksSigns(text, variant.text))) {
+    throw new ProblemError({
+      code: "signs-missing",
+      message: "ProxySQL dropped a + or - from this query's text, and no backend has reported which.",
+      fix: "Correct the text to put it back.",
+    });
+  }
+  const statement = fillStatement(text, input.values);
   refuse(refusalsOf(query, statement));
   if (!(await prisma.trialAccount.findUnique({ where: { clusterId } }))) {
     throw conflict("This cluster has no account for trials.", "An admin can set one on any query's screen.");

@@ -1,5 +1,6 @@
 import { ProblemError } from "../fleet/node.ts";
-import { type Token, tokenize } from "../sql/lexer.ts";
+import { lostOperatorBetween } from "../safety/syntax.ts";
+import { isCode, type Token, tokenize } from "../sql/lexer.ts";
 import { MANY_VALUES } from "../sql/values.ts";
 
 const NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?$/;
@@ -29,6 +30,13 @@ export function placeholdersOf(text: string): Placeholder[] {
         before: start > CONTEXT_LENGTH ? before.replace(/^\S*\s/, "") : before,
       };
     });
+}
+
+/** Whether a proxy's text shows the gap of a dropped + or -, and `text` has put none back. */
+export function lacksSigns(text: string, proxyText: string): boolean {
+  const code = tokenize(proxyText).filter(isCode);
+  const signs = (tokens: Token[]): number => tokens.filter(({ syntax }) => syntax === "+" || syntax === "-").length;
+  return code.some((token, at) => lostOperatorBetween(token, code[at + 1])) && signs(tokenize(text)) <= signs(code);
 }
 
 function badValues(message: string, fix: string): ProblemError {

@@ -1,9 +1,10 @@
 import type { CacheRule, CacheTraits } from "@cachedeck/core/caches/rule";
 import { ProblemError } from "@cachedeck/core/fleet/node";
 import { analyseStatement } from "@cachedeck/core/safety/statement";
+import { DAY_MS } from "@cachedeck/core/time/units";
 import type { Features, Status } from "./server.ts";
 
-const YEAR_MS = 365 * 24 * 60 * 60 * 1000;
+const YEAR_MS = 365 * DAY_MS;
 
 /** One change turned down. The batch goes on. */
 export class Refusal extends ProblemError {

@@ -2,12 +2,13 @@ import { loadavg } from "node:os";
 import { parseArgs } from "node:util";
 import { programPath } from "../servers/programs.ts";
 import { createScratch, runProgram } from "../system/child.ts";
+import { keepIn } from "../system/keep.ts";
 import { coldWarmCached } from "./cold-warm-cached.ts";
 import { openConsole } from "./console.ts";
 import { layers } from "./layers.ts";
 import { Loader } from "./load.ts";
 import { queryCache } from "./query-cache.ts";
-import type { Keep, Study } from "./study.ts";
+import type { Study } from "./study.ts";
 import { transport } from "./transport.ts";
 import { workingSet } from "./working-set.ts";
 
@@ -22,8 +23,7 @@ const MAX_SECONDS = 300;
 
 async function carryOut(study: Study, loader: Loader): Promise<string> {
   await using servers = new AsyncDisposableStack();
-  const keep: Keep = async (starting) => servers.adopt(await starting, async (server) => void (await server.stop()));
-  return await study(loader, keep);
+  return await study(loader, keepIn(servers));
 }
 
 async function main(): Promise<void> {

@@ -2,10 +2,8 @@ import { quotient } from "@cachedeck/core/runs/figures";
 import { amount } from "@cachedeck/core/words";
 import type { MysqlServer } from "../servers/mysql.ts";
 import { findRealProxy } from "../servers/proxy-process.ts";
+import type { Keep } from "../system/keep.ts";
 import type { Loader, Measured } from "./load.ts";
-
-/** Notes a server that has started, so that it is stopped when the study ends. */
-export type Keep = <Server extends { stop(): Promise<unknown> }>(starting: Promise<Server>) => Promise<Server>;
 
 /** Returns its findings as Markdown. */
 export type Study = (loader: Loader, keep: Keep) => Promise<string>;

@@ -60,7 +60,7 @@ function overrideIn(met: readonly RuleRow[], ours: RuleRow): Override {
  * Walks the rules for one variant as the proxy would. `matches` has each rule's count since the last LOAD, which shows
  * what the digest cannot: the statistics list a statement as rewritten, while rules see it as it was sent.
  */
-export function walkRules(
+function walkRules(
   rows: readonly RuleRow[],
   matches: ReadonlyMap<string, number>,
   ours: RuleRow,
