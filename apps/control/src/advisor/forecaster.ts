@@ -13,14 +13,13 @@ import { findQueries } from "@cachedeck/db/caches/stored";
 import type { ClusterContext, Round } from "../cluster/task.ts";
 import type { LiveCache } from "./live-cache.ts";
 import { entryTraitsOf } from "./proxies.ts";
+import { ProxyLoads } from "./proxy-loads.ts";
 import { HORIZON_MS, type SampleBook } from "./sample-book.ts";
 
 type Subject = Awaited<ReturnType<typeof findQueries>>[number];
 
 /** What reading from the store and writing to it cost this process, as profiled. */
 const STORE_COST_MS = { pass: 10, query: 0.5, ownPeriod: 2 };
-/** The share of a proxy's traffic count that one round keeps. */
-const TRAFFIC_MEMORY = 0.95;
 
 const NOT_SAMPLED: Outlook = {
   curve: null,
@@ -32,7 +31,7 @@ const NOT_SAMPLED: Outlook = {
 export class Forecaster {
   readonly #context: ClusterContext;
   readonly #book: SampleBook;
-  readonly #queriesByNode = new Map<number, number>();
+  readonly #loads = new ProxyLoads();
   /** When each cache was last seen on its way to the nodes. */
   readonly #applyingAtMs = new Map<number, number>();
 
@@ -41,13 +40,8 @@ export class Forecaster {
     this.#book = book;
   }
 
-  observe({ batches }: Round, caches: readonly LiveCache[]): void {
-    for (const { nodeId, counters } of batches.flatMap(({ nodes }) => nodes)) {
-      this.#queriesByNode.set(
-        nodeId,
-        (this.#queriesByNode.get(nodeId) ?? 0) * TRAFFIC_MEMORY + (counters.queries ?? 0),
-      );
-    }
+  observe(round: Round, caches: readonly LiveCache[]): void {
+    this.#loads.observe(round);
     for (const { queryId, state } of caches) if (state === "applying") this.#applyingAtMs.set(queryId, Date.now());
   }
 
@@ -105,8 +99,10 @@ export class Forecaster {
     if (!counts || periodMs <= 0) return previous && { ...previous, atMs: toMs, callsPerSecond: 0 };
 
     const cpu = process.threadCpuUsage();
-    const loads = targets.map(({ id }) => this.#queriesByNode.get(id) ?? 0).filter((load) => load >= 1);
-    const totalLoad = loads.reduce((sum, load) => sum + load, 0);
+    const proxies = this.#loads.among(
+      targets.map(({ id }) => id),
+      entryTraits.purge,
+    );
     const outlook =
       this.#book.sinceMs === null
         ? NOT_SAMPLED
@@ -115,22 +111,20 @@ export class Forecaster {
             counts,
             periodMs,
             cache: cache && lifetimeOf(cache.ttlMs, cache.refreshMs, profile.traits),
+            earlier: previous?.earlier === undefined ? (previous?.curve ?? null) : previous.earlier,
             accounts: profile.traits.sharesAcrossAccounts ? null : (cache?.accounts ?? oneClickAccounts(query)),
             prepared: pass.prepared.some((variant) => variant.queryId === query.id && variant.engine === engine),
             product: profile.product,
             traits: profile.traits,
             ...entryTraits,
-            shares: loads.length > 0 ? loads.map((load) => load / totalLoad) : [1],
-            proxiesDistinct: this.#book.clientHosts >= loads.length,
+            proxies,
+            proxiesDistinct: this.#book.clientHosts >= proxies.length,
           });
     const { tables } = analyseStatement(query.text, { schema: query.schema });
     const { user, system } = process.threadCpuUsage(cpu);
     pass.costMs += (user + system) / 1000;
-    const { curve, basis, waiting } = outlook.waiting && previous?.curve ? previous : outlook;
     return {
-      curve,
-      basis,
-      waiting,
+      ...(outlook.waiting && previous?.curve ? previous : outlook),
       atMs: toMs,
       callsPerSecond: (counts.calls * 1000) / periodMs,
       ...costsOf(counts, previous),

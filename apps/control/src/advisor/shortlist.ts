@@ -11,7 +11,7 @@ const NEWCOMER_POLLS = 12;
 /** With this many calls in that time, its first forecast is worth extra reads. */
 const BUSY_CALLS = 10;
 /** A forecast is made again once this share of its sample is new, or this share of its calls. */
-const NEWS = { sample: 0.05, calls: 0.3 };
+const NEWS = { sample: 0.07, calls: 0.3 };
 const REFRESH_MS = FORECAST_FRESH_MS / 2;
 
 /** The sums fade over the sample's horizon. */

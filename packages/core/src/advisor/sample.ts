@@ -1,3 +1,5 @@
+import type { PurgeTraits } from "./purge.ts";
+
 /** One select as a backend ran it. Its text stays on the server, which sends only salted hashes. */
 export interface Execution {
   /** When it ended, on our clock. */
@@ -82,4 +84,6 @@ export interface EntryTraits {
   keyHoldsComments: boolean;
   /** A result that raised a warning gets none. */
   dropsWarnings: boolean;
+  /** `null` where every entry lives out its TTL. */
+  purge: PurgeTraits | null;
 }

@@ -12,6 +12,7 @@ import type { Baseline } from "./poll/baseline.ts";
 import { UPTIME_SQL } from "./poll/globals.ts";
 import { pollProxy } from "./poll/poll.ts";
 import { readAdminProfile, readStatsProfile, STATS_ACCOUNT } from "./profile.ts";
+import { PURGE } from "./purge.ts";
 import { RuleBatch } from "./rules/apply.ts";
 import { listRules } from "./rules/list.ts";
 import { inspectCache } from "./rules/walk.ts";
@@ -80,7 +81,7 @@ class ProxysqlConnection implements ProxyConnection {
   }
 
   get entryTraits(): EntryTraits {
-    return { keyHoldsComments: true, dropsWarnings: this.#server.variables[STORE_WARNINGS] !== "1" };
+    return { keyHoldsComments: true, dropsWarnings: this.#server.variables[STORE_WARNINGS] !== "1", purge: PURGE };
   }
 
   async readProfile(): Promise<NodeProfile> {

@@ -47,7 +47,7 @@ async function readVersion(session: Session, target: NodeTarget): Promise<string
 
 class ReadysetConnection implements ProxyConnection {
   readonly role = "proxy";
-  readonly entryTraits = { keyHoldsComments: false, dropsWarnings: false };
+  readonly entryTraits = { keyHoldsComments: false, dropsWarnings: false, purge: null };
   readonly #id = randomUUID();
   readonly #connectedAtMs = Date.now();
   readonly #target: NodeTarget;

@@ -2,7 +2,7 @@ import type { Finding } from "../../caches/cache.ts";
 import type { CacheTraits } from "../../caches/rule.ts";
 import { formatDuration } from "../../time/duration.ts";
 import { percent, roughly, size, whole } from "../../words.ts";
-import { type CacheInspection, coveredMs, type Execution, type QuerySampling } from "../sample.ts";
+import { type CacheInspection, coveredMs, type EntryTraits, type Execution, type QuerySampling } from "../sample.ts";
 import { countRepeats, type Repeats } from "./repeats.ts";
 import type { QueryText } from "./successor.ts";
 
@@ -20,10 +20,9 @@ export interface AilingNode {
   inspection: CacheInspection | null;
 }
 
-export interface Evidence {
+export interface Evidence extends EntryTraits {
   product: string;
   traits: CacheTraits;
-  keyHoldsComments: boolean;
   ttlMs: number;
   accounts: readonly string[];
   ailing: readonly AilingNode[];
@@ -46,6 +45,10 @@ export interface Evidence {
 const MIN_SAMPLED = 10;
 /** A cause is named when it accounts for this share of the misses. */
 const TELLING = 0.3;
+/** Purges cause at most half of the misses. */
+const TELLING_EARLY = TELLING / 2;
+/** With room for this many times its entries before a purge, a cache loses under two points to them. */
+const ROOMY = 10;
 /** ProxySQL starts to evict live entries at 90% of its limit. */
 const FULL = 0.85;
 
@@ -149,6 +152,18 @@ const memoryPressure: Check = ({ ailing }) =>
     return [{ code: "memory-pressure", message }];
   });
 
+const purgedEarly: Check = ({ ailing, purge, repeats, product }) => {
+  if (!purge || !repeats || repeats.withinTtl < Math.max(MIN_SAMPLED / 2, repeats.executions * TELLING_EARLY))
+    return [];
+  return ailing.flatMap(({ name, hits, memory, evictions }) => {
+    if (!memory || hits === 0 || evictions === 0) return [];
+    const share = memory.bytes / memory.limitBytes;
+    if (share < purge.aboveShare * FULL || share >= FULL) return [];
+    const message = `${percent(repeats.withinTtl / repeats.executions)} of the sampled misses asked for a key that had been stored within the TTL. ${name} is purging expired entries, as ${product} does once its cache takes ${percent(purge.aboveShare)} of its limit (${size(memory.bytes)} of ${size(memory.limitBytes)}), and each takes the newer entry of its key with it. Raise the size on the node's page to ${size((ROOMY * memory.bytes) / purge.aboveShare)}, of which it will use ${percent(purge.aboveShare)}, or raise the TTL.`;
+    return [{ code: "purged-early", message }];
+  });
+};
+
 const keys: Check = ({ repeats, ttlMs, sampling, settled, shareOf }) => {
   if (!repeats || shareOf(({ cut }) => cut) > 0) return [];
   const { executions, withinTtl, afterTtl, gapMs, byComment } = repeats;
@@ -184,7 +199,7 @@ function unexplained({ ailing, repeats, sampling }: Reading): Finding {
 const CHECKS: Check[][] = [
   [prepared, overridden, bypassed, restarted, otherAccounts],
   [notStored],
-  [memoryPressure, keys],
+  [memoryPressure, purgedEarly, keys],
 ];
 
 /** Why a cache that is in place gets calls and yet hits seldom, or less than it did. */

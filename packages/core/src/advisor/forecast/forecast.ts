@@ -2,9 +2,11 @@ import type { CacheTraits } from "../../caches/rule.ts";
 import type { QueryCounts } from "../../history/sample.ts";
 import { formatDuration } from "../../time/duration.ts";
 import { percent, roughly, whole } from "../../words.ts";
+import { addOccupancy, type Occupancy, purgePeriodMs } from "../purge.ts";
 import { coveredMs, type EntryTraits, type Execution, type QuerySampling, within } from "../sample.ts";
-import type { CurvePoint } from "./curve.ts";
-import { type Observation, predictCached, predictUncached } from "./predict.ts";
+import { type CurvePoint, pointAt } from "./curve.ts";
+import { NO_FILTER, type Observation } from "./observation.ts";
+import { type Proxies, predict } from "./predict.ts";
 import type { Lifetime } from "./replay.ts";
 
 /** What caching a query would do, or why that cannot be said. */
@@ -14,6 +16,8 @@ export interface Outlook {
   basis: string;
   /** More of the same traffic will bring a curve. */
   waiting: boolean;
+  /** Present once the curve rests on a cache's misses: the last one that rested on every call, if there was one. */
+  earlier?: CurvePoint[] | null;
 }
 
 /** An outlook with what turns its shares into load, as stored for each query. */
@@ -35,20 +39,30 @@ export interface KeptForecast {
   expected: (Pick<CurvePoint, "hitRatio" | "low" | "high"> & { cpuSavedCores: number | null }) | null;
 }
 
+type Timing = Pick<Lifetime, "ttlMs" | "refreshMs">;
+
+export interface ProxyLoad {
+  /** Of the traffic. */
+  share: number;
+  /** `null` where its cache's size is not known. */
+  memory: (Occupancy & { limitBytes: number }) | null;
+}
+
 export interface Subject extends EntryTraits {
   sampling: QuerySampling;
   /** Over the same period as the sampling, gaps included. */
   counts: QueryCounts;
   periodMs: number;
   /** The cache of ours that is in place for it. */
-  cache: Lifetime | null;
+  cache: Timing | null;
+  /** The last curve that rested on every call. */
+  earlier: CurvePoint[] | null;
   /** The accounts that the cache covers, or would. `null` for all. */
   accounts: readonly string[] | null;
   prepared: boolean;
   product: string;
   traits: CacheTraits;
-  /** Each proxy's share of the traffic. */
-  shares: readonly number[];
+  proxies: readonly ProxyLoad[];
   /** The backends see each proxy at an address of its own. */
   proxiesDistinct: boolean;
 }
@@ -58,6 +72,12 @@ const MIN_SAMPLED_MS = 10_000;
 /** Of the executions that the proxies sent on. */
 const MIN_SEEN = 0.6;
 const MAX_FOREIGN_HITS = 0.05;
+/** An earlier forecast that is further than this from the hit ratio speaks of other traffic. */
+const MAX_DRIFT = 0.12;
+/** Purges that cost this share of the calls are mentioned. */
+const NOTABLE_PURGES = 0.02;
+/** A guess, since no engine tells a query's bytes before it is cached. Purges depend little on it. */
+const RESULT_BYTES = { fixed: 100, row: 50 };
 
 const waitFor = (basis: string): Outlook => ({ curve: null, basis, waiting: true });
 const blind = (basis: string): Outlook => ({ curve: null, basis, waiting: false });
@@ -66,8 +86,11 @@ export function savedCores({ callsPerSecond }: Forecast, { saved }: CurvePoint, 
   return costUs === null ? null : (callsPerSecond * saved * costUs) / 1e6;
 }
 
-function observe(executions: readonly Execution[], spans: Observation["spans"], subject: Subject): Observation {
-  const { traits, keyHoldsComments, dropsWarnings, proxiesDistinct, shares, cache } = subject;
+function entriesOf(
+  executions: readonly Execution[],
+  subject: Subject,
+): Pick<Observation, "calls" | "entries" | "shares"> {
+  const { traits, keyHoldsComments, dropsWarnings, proxiesDistinct, proxies } = subject;
   const entries = new Map<string, number>();
   const calls = executions.map(({ atMs, key, bareKey, account, clientHost, failed, warned }, index) => {
     const stored = !failed && !(warned && dropsWarnings);
@@ -78,12 +101,29 @@ function observe(executions: readonly Execution[], spans: Observation["spans"], 
     entries.set(name, entry);
     return { atMs, entry };
   });
-  const refreshAt = cache ? cache.refreshMs / cache.ttlMs : lifetimeOf(1, null, traits).refreshMs;
-  return { calls, entries: entries.size, spans, shares: proxiesDistinct ? [1] : shares, refreshAt };
+  return { calls, entries: entries.size, shares: proxiesDistinct ? [1] : proxies.map(({ share }) => share) };
+}
+
+/** The period is a mean over the proxies, each with this query's present entries taken out and the new ones put in. */
+function purgesOf({ purge, proxies, counts, periodMs, cache }: Subject): Proxies["purgeMsAt"] {
+  if (!purge) return null;
+  const resultBytes = RESULT_BYTES.fixed + RESULT_BYTES.row * (counts.rowsSent / counts.executions || 0);
+  const storesOf = (stored: number): number => (counts.calls * stored) / periodMs;
+  const present = cache ? storesOf(1 - counts.hits / counts.calls) : 0;
+  return (ttlMs, stored) =>
+    proxies.reduce((product, { share, memory }) => {
+      if (!memory) return Infinity;
+      const occupancy = addOccupancy(memory, {
+        storesPerMs: share * (storesOf(stored) - present),
+        liveEntries: share * (storesOf(stored) * ttlMs - present * (cache?.ttlMs ?? 0)),
+        resultBytes,
+      });
+      return product * purgePeriodMs(occupancy, memory.limitBytes, purge) ** share;
+    }, 1);
 }
 
 /** An engine that refreshes does so at half the TTL, unless told otherwise. */
-export function lifetimeOf(ttlMs: number, refreshMs: number | null, { refreshes }: CacheTraits): Lifetime {
+export function lifetimeOf(ttlMs: number, refreshMs: number | null, { refreshes }: CacheTraits): Timing {
   return { ttlMs, refreshMs: refreshMs ?? (refreshes ? ttlMs / 2 : ttlMs) };
 }
 
@@ -103,7 +143,7 @@ function whyUnseen({ sampling, counts, periodMs, prepared, product, traits }: Su
 }
 
 export function outlookOf(subject: Subject): Outlook {
-  const { counts, periodMs, traits, shares } = subject;
+  const { counts, periodMs, traits, proxies } = subject;
   const all = subject.sampling.executions;
   const sentOn = counts.calls - counts.hits + counts.refreshes;
   const seen = Math.min(1, all.length / coveredMs(subject.sampling.spans) / (sentOn / periodMs)) || 0;
@@ -140,18 +180,31 @@ export function outlookOf(subject: Subject): Outlook {
     return blind(
       `All its sampled calls are in transactions that ${subject.product} passes on, or from accounts that are left out.`,
     );
-  const observation = observe(eligible, spans, { ...subject, cache });
   const neverCached =
     1 - (eligible.length / executions.length) * (subject.prepared && !traits.cachesPrepared ? seen : 1);
   const lost = neverCached * (cache ? sentOn / counts.calls : 1);
-  const { curve, burstyUpToMs } = cache
-    ? predictCached(observation, { ...cache, passed: (sentOn / counts.calls - lost) / (1 - lost) })
-    : predictUncached(observation);
+  const purgeMsAt = purgesOf(subject);
+  const passed = (sentOn / counts.calls - lost) / (1 - lost);
+  const filter = cache ? { ...cache, passed, purgeMs: purgeMsAt?.(cache.ttlMs, passed) ?? Infinity } : NO_FILTER;
+  const { ttlMs, refreshMs } = cache ?? lifetimeOf(1, null, traits);
+  const expected = cache && subject.earlier && pointAt(subject.earlier, cache.ttlMs);
+  const fits = expected?.saved && Math.abs(expected.hitRatio - counts.hits / counts.calls) <= MAX_DRIFT;
+  const { curve, burstyUpToMs, hidesBursts } = predict(
+    { ...entriesOf(eligible, subject), spans, filter, earlier: fits ? subject.earlier : null },
+    { refreshAt: refreshMs / ttlMs, purgeMsAt },
+  );
   const scaled = (share: number): number => Number((share * (1 - lost)).toFixed(4));
+  const worst = curve.reduce((most, point) => (point.purged > most.purged ? point : most));
   const notes = [
-    `From ${whole(executions.length)} ${cache ? "executions that got past its cache" : "calls"}, sampled over ${roughly(sampledMs)}, on ${subject.product}${shares.length > 1 ? ` with a cache on each of ${shares.length} nodes` : ""}.`,
+    `From ${whole(executions.length)} ${cache ? "executions that got past its cache" : "calls"}, sampled over ${roughly(sampledMs)}, on ${subject.product}${proxies.length > 1 ? ` with a cache on each of ${proxies.length} nodes` : ""}.`,
     burstyUpToMs !== null &&
       `Its keys come in bursts: TTLs up to ${formatDuration(burstyUpToMs)} are replayed, and longer ones have a wide range until three of them have been sampled.`,
+    hidesBursts &&
+      (fits
+        ? "Its cache hides how long bursts last, so shorter TTLs go by the sample from before it was cached."
+        : "Its cache hides how long bursts last, so shorter TTLs have a wide range."),
+    worst.purged >= NOTABLE_PURGES &&
+      `It allows for ${subject.product}'s purges, which drop live entries early and cost up to ${whole(worst.purged * 100)} points, at ${formatDuration(worst.ttlMs)}. A larger cache is purged less often.`,
     spans.length > 1 && "The sample has gaps, which can hide bursts.",
     eligible.some(({ failed, warned }) => failed || warned) && "Some executions failed or raised a warning.",
     lost >= 0.01 &&
@@ -167,5 +220,6 @@ export function outlookOf(subject: Subject): Outlook {
     })),
     basis: notes.filter((note) => note !== false).join(" "),
     waiting: false,
+    ...(cache && { earlier: subject.earlier }),
   };
 }

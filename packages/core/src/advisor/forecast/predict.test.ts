@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { pointAt, suggestTtl } from "./curve.ts";
-import { predictCached, predictUncached } from "./predict.ts";
+import { NO_FILTER } from "./observation.ts";
+import { predict } from "./predict.ts";
 
 function seeded(seed) {
   let state = seed * 7919 + 12_345;
@@ -31,15 +32,23 @@ function traffic(pattern, seconds, seed) {
 }
 
 /** A cache written apart from the estimator's own replay. */
-function serve(calls, ttlMs, proxies, refreshAt = 1) {
+function serve(calls, ttlMs, proxies, { refreshAt = 1, purgeMs = Infinity } = {}) {
   const stored = new Map();
+  const held = [];
+  let purgeAtMs = purgeMs;
   const warm = calls.filter(({ atMs }) => atMs > ttlMs).length;
   const executions = [];
   let hits = 0;
   for (const call of calls) {
+    for (; purgeAtMs <= call.atMs; purgeAtMs += purgeMs) {
+      while (held[0]?.expiresAtMs < purgeAtMs) stored.delete(held.shift().name);
+    }
     const name = `${call.key} ${Math.floor(call.luck * proxies)}`;
     const ageMs = call.atMs - (stored.get(name) ?? -Infinity);
-    if (ageMs >= ttlMs * refreshAt) stored.set(name, call.atMs);
+    if (ageMs >= ttlMs * refreshAt) {
+      stored.set(name, call.atMs);
+      held.push({ name, expiresAtMs: call.atMs + ttlMs });
+    }
     if (call.atMs <= ttlMs) continue;
     if (ageMs < ttlMs) hits++;
     if (ageMs >= ttlMs * refreshAt) executions.push(call);
@@ -47,7 +56,7 @@ function serve(calls, ttlMs, proxies, refreshAt = 1) {
   return { hitRatio: hits / warm, passed: executions.length / warm, executions };
 }
 
-function observation(calls, spans, proxies, refreshAt = 1) {
+function observation(calls, spans, proxies) {
   const entries = new Map();
   const seen = calls.filter(({ atMs }) => spans.some(({ fromMs, toMs }) => atMs >= fromMs && atMs <= toMs));
   for (const { key } of seen) entries.set(key, entries.get(key) ?? entries.size);
@@ -56,16 +65,22 @@ function observation(calls, spans, proxies, refreshAt = 1) {
     entries: entries.size,
     spans,
     shares: Array(proxies).fill(1 / proxies),
-    refreshAt,
+    filter: NO_FILTER,
+    earlier: null,
   };
 }
+
+const predictUncached = (seen, { refreshAt = 1, purgeMs = Infinity } = {}) =>
+  predict(seen, { refreshAt, purgeMsAt: purgeMs < Infinity ? () => purgeMs : null });
+const predictCached = (seen, { purgeMs = Infinity, ...filter }) =>
+  predictUncached({ ...seen, filter: { ...filter, purgeMs } }, { purgeMs });
 
 const MINUTE = [{ fromMs: 0, toMs: 60_000 }];
 const LATER = Object.fromEntries(Object.keys(KEYS).map((pattern) => [pattern, traffic(pattern, 400, 2)]));
 
-function expectNear(curve, pattern, proxies, { refreshAt = 1, ttlsMs = [1000, 4000, 20_000, 60_000] } = {}) {
-  for (const ttlMs of ttlsMs) {
-    const truth = serve(LATER[pattern], ttlMs, proxies, refreshAt);
+function expectNear(curve, pattern, proxies, engine = {}) {
+  for (const ttlMs of [1000, 4000, 20_000, 60_000]) {
+    const truth = serve(LATER[pattern], ttlMs, proxies, engine);
     const { hitRatio, low, high, saved } = pointAt(curve, ttlMs);
     expect(Math.abs(hitRatio - truth.hitRatio), `hits at ${ttlMs} ms`).toBeLessThan(0.05);
     expect(Math.abs(saved - (1 - truth.passed)), `saving at ${ttlMs} ms`).toBeLessThan(0.05);
@@ -83,8 +98,15 @@ describe.each(Object.keys(KEYS))("a minute of %s keys", (pattern) => {
     expect(burstyUpToMs !== null).toBe(pattern === "bursts");
   });
 
+  test("allows for purges that take live entries", () => {
+    const engine = { purgeMs: 7000 };
+    expectNear(predictUncached(observation(calls, MINUTE, 1), engine).curve, pattern, 1, engine);
+  });
+
   test("counts background refreshes as hits that save nothing", () => {
-    expectNear(predictUncached(observation(calls, MINUTE, 1, 0.5)).curve, pattern, 1, { refreshAt: 0.5 });
+    expectNear(predictUncached(observation(calls, MINUTE, 1), { refreshAt: 0.5 }).curve, pattern, 1, {
+      refreshAt: 0.5,
+    });
   });
 });
 
@@ -98,6 +120,42 @@ describe.each(["uniform", "zipf"])("%s keys", (pattern) => {
     const { executions, passed } = serve(traffic(pattern, 100, 1), 5000, proxies);
     const seen = observation(executions, [{ fromMs: 10_000, toMs: 100_000 }], proxies);
     expectNear(predictCached(seen, { ttlMs: 5000, refreshMs: 5000, passed }).curve, pattern, proxies);
+  });
+});
+
+test("purges cost warm keys many points, which a forecast without them holds within its range", () => {
+  const truth = serve(LATER.uniform, 20_000, 1, { purgeMs: 7000 }).hitRatio;
+  const seen = observation(traffic("uniform", 60, 1), MINUTE, 1);
+  const { hitRatio, low } = pointAt(predictUncached(seen, { purgeMs: 1e9 }).curve, 20_000);
+  expect(hitRatio - truth).toBeGreaterThan(0.07);
+  expect(low).toBeLessThan(truth);
+});
+
+test("keys that are cached on a purging proxy are forecast for other TTLs", () => {
+  const engine = { purgeMs: 7000 };
+  const { executions, passed } = serve(traffic("uniform", 300, 1), 20_000, 1, engine);
+  const seen = observation(executions, [{ fromMs: 60_000, toMs: 300_000 }], 1);
+  expectNear(predictCached(seen, { ttlMs: 20_000, refreshMs: 20_000, passed, ...engine }).curve, "uniform", 1, engine);
+});
+
+describe("bursts that a cache hides", () => {
+  const { executions, passed } = serve(traffic("bursts", 100, 1), 5000, 1);
+  const seen = observation(executions, [{ fromMs: 10_000, toMs: 100_000 }], 1);
+  const filter = { ttlMs: 5000, refreshMs: 5000, passed };
+  const truth = serve(LATER.bursts, 250, 1).hitRatio;
+
+  test("give a shorter TTL a wide range", () => {
+    const { curve, hidesBursts } = predictCached(seen, filter);
+    expect(hidesBursts).toBe(true);
+    expect(pointAt(curve, 250).low).toBeLessThan(truth);
+    expect(pointAt(curve, 1000).high).toBeGreaterThan(serve(LATER.bursts, 1000, 1).hitRatio);
+  });
+
+  test("are forecast from the sample before the cache, where there is one", () => {
+    const earlier = predictUncached(observation(traffic("bursts", 60, 3), MINUTE, 1)).curve;
+    const { curve } = predictCached({ ...seen, earlier }, filter);
+    expect(Math.abs(pointAt(curve, 250).hitRatio - truth)).toBeLessThan(0.05);
+    expectNear(curve, "bursts", 1);
   });
 });
 

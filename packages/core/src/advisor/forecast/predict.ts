@@ -1,211 +1,191 @@
 import { coveredMs, type Span } from "../sample.ts";
-import { CURVE_TTLS_MS, type CurvePoint } from "./curve.ts";
-import { fitRates, type KeyHistory, type RateShare } from "./rates.ts";
+import { CURVE_TTLS_MS, type CurvePoint, pointAt } from "./curve.ts";
+import { fixedDraws } from "./draws.ts";
+import { clamp, type Observation, type Outcome } from "./observation.ts";
 import { type Call, type Lifetime, replay, TTLS_PER_SPAN } from "./replay.ts";
+import { fitSteady, type SteadyModel } from "./steady.ts";
 
-export interface Observation {
-  /** The executions within `spans`, oldest first. `entry` tells apart whatever the cache would and the sample can. */
-  calls: readonly Call[];
-  entries: number;
-  spans: readonly Span[];
-  /** Each proxy's share of the calls, where the sample cannot tell the proxies apart. Otherwise `[1]`. */
-  shares: readonly number[];
+/** How the proxies would treat a cache of any TTL. */
+export interface Proxies {
   /** The age at which a hit refreshes its entry, as a share of the TTL. 1 without refresh. */
   refreshAt: number;
-}
-
-/** A cache that the sampled executions came through. */
-export interface Filter extends Lifetime {
-  /** Executions for each call. */
-  passed: number;
+  /** The time between purges, were this share of the calls stored. `null` for an engine whose purges do no harm. */
+  purgeMsAt: ((ttlMs: number, stored: number) => number) | null;
 }
 
 export interface Prediction {
-  curve: CurvePoint[];
+  /** With the share of the calls that purges turn from hits to misses, which the figures allow for. */
+  curve: (CurvePoint & { purged: number })[];
   /** Set when keys do not come at steady rates: the longest TTL that could be replayed. */
   burstyUpToMs: number | null;
+  /** The filter answers bursts of a length that it hides, on which shorter TTLs depend. */
+  hidesBursts: boolean;
 }
 
-/** Shares of the calls. */
-interface Outcome {
-  misses: number;
-  executions: number;
+/** An outcome where nothing is purged. */
+interface Estimate extends Outcome {
+  /** Other shares of misses that the evidence allows. */
+  others: number[];
+  margin: number;
+  /** The misses that purges would add. */
+  lossAt(purgeMs: number): number;
 }
 
-type Model = ((ttlMs: number) => Outcome) & { inBursts: number };
-type Passage = Pick<Filter, "refreshMs" | "passed">;
-
-/** Calls for each execution, from which a key counts as always cached. */
-const SATURATED = 3;
-const MIN_SCALE = 0.01;
-const MIN_SATURATED_SHARE = 0.001;
-
-const clamp = (share: number): number => Math.min(1, Math.max(0, share));
-const lifetimeOf = (ttlMs: number, { refreshAt }: Observation): Lifetime => ({ ttlMs, refreshMs: ttlMs * refreshAt });
-
-/** After each execution a cache hides that key's calls for `hiddenMs`, on the one proxy that made it. */
-function historiesOf({ calls, spans, shares }: Observation, hiddenMs: number): KeyHistory[] {
-  const proxies = 1 / shares.reduce((sum, share) => sum + share ** 2, 0);
-  const fromMs = spans[0]?.fromMs ?? 0;
-  const toMs = spans.at(-1)?.toMs ?? 0;
-  const sampledMs = coveredMs(spans);
-  const coverage = sampledMs / (toMs - fromMs);
-  // Entries on other proxies, gaps and early evictions leave this much in doubt.
-  const doubtMs = hiddenMs / 2;
-  return [...Map.groupBy(calls, ({ entry }) => entry).values()].map((own) => {
-    const before = Math.min(hiddenMs, (own[0]?.atMs ?? 0) - fromMs);
-    const after = Math.min(hiddenMs, toMs - (own.at(-1)?.atMs ?? 0));
-    const hidden = (own.length - 1) * hiddenMs + (before + after) * coverage;
-    return { executions: own.length, exposedMs: Math.max(sampledMs - hidden / proxies, doubtMs) };
-  });
+interface Replayed extends Outcome, Lifetime {
+  spans: Span[];
+  fetched: Call[];
+  /** How far the steady model is from it. */
+  gap: number;
 }
 
-/**
- * The rates that each proxy sees. A key that is fetched again as soon as it may be shows little of its rate, so those
- * keys are given the calls that the others leave unaccounted for. Calls may also be left over because of bursts.
- */
-function ratesOf(observation: Observation, { refreshMs, passed }: Passage): { rates: RateShare[]; inBursts: number } {
-  const fitted = fitRates(historiesOf(observation, refreshMs)).flatMap(({ perMs, share }) =>
-    observation.shares.map((proxy) => ({ perMs: perMs * proxy, share: share * proxy })),
-  );
-  const hiddenBy = (rates: RateShare[]): number =>
-    rates.reduce((sum, { perMs, share }) => sum + share * perMs * refreshMs, 0);
-  const isSaturated = ({ perMs }: RateShare): boolean => perMs * refreshMs >= SATURATED;
-  const saturated = fitted.filter(isSaturated);
-  const saturatedShare = saturated.reduce((sum, { share }) => sum + share, 0);
-  const leftOver = 1 / passed - 1 - hiddenBy(fitted);
-  const scale = saturatedShare < MIN_SATURATED_SHARE ? 1 : Math.max(MIN_SCALE, 1 + leftOver / hiddenBy(saturated));
-  return {
-    rates: fitted.map((rate) => (isSaturated(rate) ? { ...rate, perMs: rate.perMs * scale } : rate)),
-    inBursts: clamp(leftOver * passed) * (1 - saturatedShare),
-  };
+/** Purges cost most when they come about this often, in TTLs. */
+const WORST_PURGE = 0.4;
+
+/** The share of the calls from which bursts behind a filter are more than noise. */
+const MIN_IN_BURSTS = 0.05;
+
+const marginOf = (draws: number): number => 0.01 + 1 / Math.sqrt(draws);
+
+function lossBy(model: SteadyModel, lifetime: Lifetime): Estimate["lossAt"] {
+  return (purgeMs) => model.outcomeOf({ ...lifetime, purgeMs }).misses - model.outcomeOf(lifetime).misses;
 }
 
-/**
- * A key that a proxy is asked for at random at rate r is fetched once in every 1 + rR calls, where R is the age at
- * which it is refreshed. That fetch is a miss if no call came between R and the TTL.
- */
-function steadyModel(observation: Observation, filter: Passage): Model {
-  const { rates, inBursts } = ratesOf(observation, filter);
-  function model(ttlMs: number): Outcome {
-    const { refreshMs } = lifetimeOf(ttlMs, observation);
-    let executions = 0;
-    let misses = 0;
-    for (const { perMs, share } of rates) {
-      const fetches = (filter.passed * share * (1 + perMs * filter.refreshMs)) / (1 + perMs * refreshMs);
-      executions += fetches;
-      misses += fetches * Math.exp(-perMs * (ttlMs - refreshMs));
-    }
-    return { misses: clamp(misses), executions: clamp(executions) };
-  }
-  return Object.assign(model, { inBursts });
-}
-
-/** Deals the calls out to the proxies, the same way each time. */
+/** Deals the executions out to the proxies. One that holds the key already is passed over while another does not. */
 function dealt(observation: Observation): Observation {
-  const { calls, entries, shares } = observation;
-  let state = 1;
+  const { calls, entries, shares, filter } = observation;
+  if (shares.length === 1) return observation;
+  const draw = fixedDraws();
+  const fetchedAtMs = new Float64Array(entries * shares.length).fill(-Infinity);
   function drawProxy(): number {
-    state = (state * 48_271) % 2_147_483_647;
-    let rest = state / 2_147_483_647;
+    let rest = draw();
     let proxy = 0;
     while (proxy < shares.length - 1 && rest >= (shares[proxy] ?? 0)) rest -= shares[proxy++] ?? 0;
     return proxy;
   }
-  const own = calls.map(({ atMs, entry }) => ({ atMs, entry: entry * shares.length + drawProxy() }));
-  return { ...observation, calls: own, entries: entries * shares.length, shares: [1] };
-}
-
-/** The range holds the estimate, the `others` and a margin, which grows past what the sample spans. */
-function pointOf(
-  ttlMs: number,
-  estimate: Outcome,
-  others: readonly number[],
-  margin: number,
-  sampledMs: number,
-): CurvePoint {
-  const hitRatio = 1 - estimate.misses;
-  const reach = Math.max(1, ttlMs / sampledMs);
-  return {
-    ttlMs,
-    hitRatio,
-    low: clamp(Math.min(hitRatio, ...others) - margin * (1 + Math.log(reach))),
-    high: clamp(Math.max(hitRatio, ...others) + margin * Math.sqrt(reach)),
-    saved: 1 - estimate.executions,
-  };
-}
-
-/** A longer TTL never hits less, whatever the noise of a replay says. */
-function rising(curve: readonly CurvePoint[]): CurvePoint[] {
-  const most = { hitRatio: 0, low: 0, high: 0, saved: 0 };
-  return curve.map((point) => {
-    for (const field of ["hitRatio", "low", "high", "saved"] as const)
-      most[field] = Math.max(most[field], point[field]);
-    return { ...most, ttlMs: point.ttlMs };
+  const own = calls.map(({ atMs, entry: key }) => {
+    let entry = key * shares.length + drawProxy();
+    for (let tries = 3 * shares.length; tries > 0 && atMs - (fetchedAtMs[entry] ?? 0) < filter.refreshMs; tries--) {
+      entry = key * shares.length + drawProxy();
+    }
+    fetchedAtMs[entry] = atMs;
+    return { atMs, entry };
   });
+  return { ...observation, calls: own, entries: fetchedAtMs.length, shares: [1] };
 }
 
-const marginOf = (draws: number): number => 0.01 + 1 / Math.sqrt(draws);
+/** `null` for a TTL that the sample is too short for, or that is too near the filter's. */
+function replayOf(spread: Observation, lifetime: Lifetime, steady: SteadyModel): Replayed | null {
+  const { filter } = spread;
+  // The tolerance lets a minute of traffic, from its first call to its last, speak for 20 s.
+  const spans = spread.spans.filter(({ fromMs, toMs }) => toMs - fromMs >= lifetime.ttlMs * TTLS_PER_SPAN * 0.9);
+  if (lifetime.ttlMs < 2 * filter.ttlMs || coveredMs(spans) < coveredMs(spread.spans) / 2) return null;
+  // The first call after an entry expires may be one that the filter hid, so the replay would fetch this much late.
+  const lateMs = ((1 - filter.passed) * filter.refreshMs) / 2;
+  const shortened = { ...lifetime, ttlMs: lifetime.ttlMs - lateMs, refreshMs: lifetime.refreshMs - lateMs };
+  const { calls, misses, executions } = replay(spread.calls, spread.entries, spans, shortened);
+  if (calls === 0) return null;
+  const outcome = { misses: (filter.passed * misses) / calls, executions: (filter.passed * executions.length) / calls };
+  const gap = Math.abs(outcome.misses - steady.outcomeOf(lifetime).misses);
+  return { ...lifetime, ...outcome, spans, fetched: executions, gap };
+}
 
-/** The forecast for a query whose every call reached the database. */
-export function predictUncached(observation: Observation): Prediction {
-  const sampledMs = coveredMs(observation.spans);
-  const steady = steadyModel(observation, { refreshMs: 0, passed: 1 });
+function estimatorOf(
+  observation: Observation,
+  lifetimes: readonly Lifetime[],
+): Omit<Prediction, "curve"> & { estimate(lifetime: Lifetime): Estimate } {
+  const { filter, spans, earlier } = observation;
+  const steady = fitSteady(observation);
   const spread = dealt(observation);
-  const replays = CURVE_TTLS_MS.flatMap((ttlMs) => {
-    // The tolerance lets a minute of traffic, from its first call to its last, speak for 20 s.
-    const spans = observation.spans.filter(({ fromMs, toMs }) => toMs - fromMs >= ttlMs * TTLS_PER_SPAN * 0.9);
-    if (coveredMs(spans) < sampledMs / 2) return [];
-    const lifetime = lifetimeOf(ttlMs, observation);
-    const { calls, misses, executions } = replay(spread.calls, spread.entries, spans, lifetime);
-    if (calls === 0) return [];
-    const outcome = { misses: misses / calls, executions: executions.length / calls };
-    return [
-      { ...lifetime, ...outcome, spans, fetched: executions, gap: Math.abs(outcome.misses - steady(ttlMs).misses) },
-    ];
-  });
-  const margin = marginOf(observation.calls.length);
+  const replays = lifetimes.flatMap((lifetime) => replayOf(spread, lifetime, steady) ?? []);
+  const replayedAt = (ttlMs: number): Replayed | undefined => replays.find((each) => each.ttlMs === ttlMs);
+  const calls = observation.calls.length / filter.passed;
   const longest = replays.at(-1);
-  if (!longest || replays.every(({ gap }) => gap <= margin + 0.01)) {
-    // Where even a second cannot be replayed, bursts could not have shown, and they only add hits.
-    const blind = (longest?.ttlMs ?? 0) < 1000;
-    const curve = CURVE_TTLS_MS.map((ttlMs) => {
-      const replayed = replays.filter((each) => each.ttlMs === ttlMs).map(({ misses }) => 1 - misses);
-      return pointOf(ttlMs, steady(ttlMs), replayed, blind ? margin * 2 : margin, sampledMs);
-    });
-    return { curve: rising(curve), burstyUpToMs: null };
+  // Bursts cannot show in stretches shorter than the filter's TTL, or too short to replay a second.
+  const blind = !spans.some(({ fromMs, toMs }) => toMs - fromMs >= Math.max(filter.ttlMs, 1000 * TTLS_PER_SPAN));
+
+  const hidesBursts = steady.inBursts >= MIN_IN_BURSTS;
+
+  function steadily(lifetime: Lifetime): Estimate {
+    const { ttlMs } = lifetime;
+    const { misses, executions } = steady.outcomeOf(lifetime);
+    const inferred = filter.ttlMs > 0 ? Math.abs(executions - filter.passed) : 0;
+    const margin = marginOf(calls) * (blind ? 2 : 1) + inferred * 0.1;
+    const lossAt = lossBy(steady, lifetime);
+    if (ttlMs >= filter.ttlMs)
+      return { misses, executions, others: [replayedAt(ttlMs)?.misses ?? misses], margin, lossAt };
+    if (hidesBursts && earlier) {
+      const [then, anchor] = [pointAt(earlier, ttlMs), pointAt(earlier, filter.ttlMs)];
+      const now = steady.outcomeOf({ ...filter, purgeMs: Infinity });
+      const missesFor = (hitRatio: number): number => 1 - ((1 - now.misses) * hitRatio) / anchor.hitRatio;
+      const others = [missesFor(then.low), missesFor(then.high)];
+      const fetches = 1 - ((1 - now.executions) * then.saved) / anchor.saved;
+      return { misses: missesFor(then.hitRatio), executions: fetches, others, margin, lossAt };
+    }
+    // Half of the hits in doubt are given up, or a suggestion would swing to a short TTL and back.
+    const inDoubt = steady.inBursts * (1 - ttlMs / filter.ttlMs);
+    const lost = hidesBursts ? inDoubt / 2 : 0;
+    return { misses: misses + lost, executions: executions + lost, others: [misses, misses + inDoubt], margin, lossAt };
+  }
+  if (!longest || replays.every(({ gap }) => gap <= marginOf(calls) + 0.01)) {
+    return { estimate: steadily, burstyUpToMs: null, hidesBursts };
   }
 
   // What gets past a cache that has absorbed the bursts comes at steadier rates, and speaks for longer TTLs.
   const warm = longest.spans.map(({ fromMs, toMs }) => ({ fromMs: fromMs + longest.ttlMs, toMs }));
-  const beyond = steadyModel(
-    { ...spread, calls: longest.fetched, spans: warm },
-    { refreshMs: longest.refreshMs, passed: longest.executions },
-  );
-  const burstMargin = marginOf(Math.max(longest.fetched.length, observation.calls.length / 4));
-  const curve = CURVE_TTLS_MS.map((ttlMs) => {
-    const replayed = replays.find((each) => each.ttlMs === ttlMs);
-    if (replayed) return pointOf(ttlMs, replayed, [], burstMargin, sampledMs);
-    const estimate = beyond(ttlMs);
-    const others = [1 - longest.misses, 1 - steady(ttlMs).misses, 1 - estimate.misses + longest.gap];
-    return pointOf(ttlMs, estimate, others, burstMargin, sampledMs);
+  const beyond = fitSteady({
+    ...spread,
+    calls: longest.fetched,
+    spans: warm,
+    filter: { ...longest, passed: longest.executions },
   });
-  return { curve: rising(curve), burstyUpToMs: longest.ttlMs };
+  const margin = marginOf(Math.max(longest.fetched.length, calls / 4));
+  function estimate(lifetime: Lifetime): Estimate {
+    const replayed = replayedAt(lifetime.ttlMs);
+    if (replayed) {
+      const replayedLossAt = (purgeMs: number): number =>
+        Math.max(0, (replayOf(spread, { ...lifetime, purgeMs }, steady)?.misses ?? 0) - replayed.misses);
+      // Purges cause misses among calls that a filter hides.
+      return { ...replayed, others: [], margin, lossAt: filter.ttlMs > 0 ? lossBy(steady, lifetime) : replayedLossAt };
+    }
+    if (!longest || lifetime.ttlMs < longest.ttlMs) return steadily(lifetime);
+    const outcome = beyond.outcomeOf(lifetime);
+    const others = [longest.misses, steady.outcomeOf(lifetime).misses, outcome.misses - longest.gap];
+    return { ...outcome, others, margin, lossAt: lossBy(beyond, lifetime) };
+  }
+  return { estimate, burstyUpToMs: longest.ttlMs, hidesBursts };
 }
 
-/** The forecast of other TTLs for a query that is cached, from the executions that got past its cache. */
-export function predictCached(observation: Observation, filter: Filter): Prediction {
-  const sampledMs = coveredMs(observation.spans);
-  const model = steadyModel(observation, filter);
-  const whole = observation.spans.some(({ fromMs, toMs }) => toMs - fromMs >= filter.ttlMs);
-  const margin = marginOf(observation.calls.length / filter.passed) * (whole ? 1 : 2);
-  const curve = CURVE_TTLS_MS.map((ttlMs) => {
-    const estimate = model(ttlMs);
-    const shortfall = clamp(1 - ttlMs / filter.ttlMs);
-    const inferred = Math.abs(estimate.misses - model(filter.ttlMs).misses);
-    // The cache hides how long bursts last, so a shorter TTL may lose their hits.
-    const others = [1 - estimate.misses - model.inBursts * shortfall];
-    return pointOf(ttlMs, estimate, others, margin + inferred * 0.15, sampledMs);
+/** A longer TTL never hits less, whatever the noise of a replay says. */
+function rising<Point extends CurvePoint>(curve: readonly Point[]): Point[] {
+  const most = { hitRatio: 0, low: 0, high: 0, saved: 0 };
+  return curve.map((point) => {
+    for (const field of ["hitRatio", "low", "high", "saved"] as const)
+      most[field] = Math.max(most[field], point[field]);
+    return { ...point, ...most };
   });
-  return { curve: rising(curve), burstyUpToMs: null };
+}
+
+/** The forecast for every TTL, from the executions that reached the database. */
+export function predict(observation: Observation, { refreshAt, purgeMsAt }: Proxies): Prediction {
+  const sampledMs = coveredMs(observation.spans);
+  const lifetimes = CURVE_TTLS_MS.map((ttlMs) => ({ ttlMs, refreshMs: ttlMs * refreshAt, purgeMs: Infinity }));
+  const { estimate, ...bursts } = estimatorOf(observation, lifetimes);
+  const curve = lifetimes.map((lifetime) => {
+    const { ttlMs } = lifetime;
+    const { misses, executions, others, margin, lossAt } = estimate(lifetime);
+    const purged = purgeMsAt ? lossAt(purgeMsAt(ttlMs, executions)) : 0;
+    // Other caches that are made later can bring the purges on.
+    const worst = purgeMsAt ? Math.max(purged, lossAt(ttlMs * WORST_PURGE)) : 0;
+    // The margin grows past what the sample spans.
+    const reach = Math.max(1, ttlMs / sampledMs);
+    return {
+      ttlMs,
+      hitRatio: clamp(1 - misses - purged),
+      low: clamp(1 - Math.max(misses, ...others) - purged - Math.hypot(worst - purged, margin * (1 + Math.log(reach)))),
+      high: clamp(1 - Math.min(misses, ...others) - purged + margin * Math.sqrt(reach)),
+      saved: clamp(1 - executions - purged),
+      purged,
+    };
+  });
+  return { curve: rising(curve), ...bursts };
 }

@@ -6,14 +6,26 @@ import { connectTo } from "../../servers/client.ts";
 import type { MysqlServer } from "../../servers/mysql.ts";
 import type { ProxysqlServer } from "../../servers/proxysql.ts";
 import { Random } from "../../shop/random.ts";
+import { waitFor } from "../../system/wait.ts";
 import { describeEngines } from "../servers.ts";
-import { type KeyCall, PATTERNS } from "./patterns.ts";
+import { arrivals, type KeyCall, PATTERNS } from "./patterns.ts";
 import { BENCH, type Cluster, type Rig } from "./rig.ts";
 
 const TTLS_MS = [1000, 5000, 20_000, 60_000];
 /** Since the traffic began: the first forecast, the one after three of the longest TTL, and the measurement. */
-const AT_MS = { early: 60_000, late: 180_000, measure: 250_000, end: 370_000 };
+const AT_MS = { early: 60_000, late: 180_000, measure: 250_000, end: 490_000 };
 const TICK_MS = 20;
+
+/**
+ * What the proxies' caches do apart from the query that is forecast. `roomy`: they stay under the mark at which ProxySQL
+ * purges. `busy`: another cache keeps them past it throughout. `filling`: they are empty when the forecasts are made,
+ * and all the caches together then take them past it, which no single forecast can know.
+ */
+export const STATES = ["roomy", "busy", "filling"] as const;
+export type State = (typeof STATES)[number];
+const ROOMY = { "mysql-query_cache_size_MB": "16384" };
+/** On each proxy. It starts early enough to have filled the cache. */
+const OTHER = { name: "other_cache", perSecond: 75, ttlMs: 30_000, leadMs: 45_000 };
 
 /** Each pattern runs once for each TTL, as a query of its own. */
 export const CASES = Object.entries(PATTERNS).flatMap(([pattern, traits]) =>
@@ -31,8 +43,9 @@ export interface Trial {
   callsPerSecond: number;
   early: CurvePoint | undefined;
   late: CurvePoint | undefined;
-  /** For this TTL, from the same pattern while it was cached for 5 s. */
-  fromCached: CurvePoint | undefined;
+  /** For this TTL, from the same pattern while it was cached with another. */
+  cachedFor5s: CurvePoint | undefined;
+  cachedFor20s: CurvePoint | undefined;
 }
 
 export interface ForecastRun {
@@ -86,15 +99,25 @@ async function readSamplingCpuMs({ mysql }: Cluster): Promise<number> {
   return Number(row?.ms);
 }
 
-export async function measureForecasts(rig: Rig, proxies: number, seed: number): Promise<ForecastRun> {
+export async function measureForecasts(rig: Rig, proxies: number, state: State, seed: number): Promise<ForecastRun> {
   const { store } = rig;
-  const cluster = await rig.addCluster(`${proxies} proxies`, proxies);
+  const cluster = await rig.addCluster(`${proxies} proxies`, proxies, state === "roomy" ? ROOMY : {});
   await createItems(cluster.mysql);
   const random = new Random(seed * 10 + proxies);
   const calls = CASES.flatMap((each) => each.calls(random, AT_MS.end).map((call) => ({ ...call, name: each.name })));
-  const startedAtMs = Date.now() + 3000;
+  const leadMs = state === "busy" ? OTHER.leadMs : 0;
+  if (state === "busy") {
+    const times = arrivals(random, leadMs + AT_MS.end, OTHER.perSecond * proxies);
+    for (const [key, atMs] of times.entries()) calls.push({ atMs: atMs - leadMs, key, account: 0, name: OTHER.name });
+  }
+  const startedAtMs = Date.now() + 3000 + leadMs;
   const until = (atMs: number): Promise<void> => sleep(startedAtMs + atMs - Date.now());
   const traffic = sendTraffic(cluster.proxies, calls, random, startedAtMs);
+  if (state === "busy") {
+    const where = { clusterId: cluster.id, verdict: "safe", text: { contains: OTHER.name } };
+    const { id } = await waitFor("the other query", () => store.prisma.query.findFirst({ where }));
+    await setCache(store, BENCH, id, { ttlMs: OTHER.ttlMs });
+  }
 
   await until(AT_MS.early);
   const queries = await store.prisma.query.findMany({ where: { clusterId: cluster.id, proxied: true } });
@@ -109,7 +132,7 @@ export async function measureForecasts(rig: Rig, proxies: number, seed: number):
   const early = await readForecasts();
   await until(AT_MS.late);
   const late = await readForecasts();
-  const samplingCpuPct = (100 * (await readSamplingCpuMs(cluster))) / AT_MS.late;
+  const samplingCpuPct = (100 * (await readSamplingCpuMs(cluster))) / (leadMs + AT_MS.late);
   for (const { name, ttlMs } of CASES.toReversed()) await setCache(store, BENCH, idOf(name), { ttlMs });
 
   await until(AT_MS.measure);
@@ -126,7 +149,8 @@ export async function measureForecasts(rig: Rig, proxies: number, seed: number):
     callsPerSecond: ((after(name).calls - before(name).calls) * 1000) / (AT_MS.end - AT_MS.measure),
     early: early(name, ttlMs),
     late: late(name, ttlMs),
-    fromCached: cached(`${pattern}_for_5000_ms`, ttlMs),
+    cachedFor5s: cached(`${pattern}_for_5000_ms`, ttlMs),
+    cachedFor20s: cached(`${pattern}_for_20000_ms`, ttlMs),
   }));
   const [proxy] = cluster.proxies;
   return { engines: proxy ? await describeEngines(cluster.mysql, proxy) : {}, trials, samplingCpuPct };

@@ -1,15 +1,19 @@
 import { loadavg } from "node:os";
 import { parseArgs } from "node:util";
 import { rounded } from "../measurement.ts";
-import { measureForecasts, type Trial } from "./forecasts.ts";
+import { measureForecasts, STATES, type Trial } from "./forecasts.ts";
 import { measureRanking } from "./ranking.ts";
 import { measureReadyset } from "./readyset.ts";
 import { startRig } from "./rig.ts";
 
-const STAGES = ["early", "late", "fromCached"] as const;
+const STAGES = ["early", "late", "cachedFor5s", "cachedFor20s"] as const;
 const points = (share: number): number => Math.round(share * 1000) / 10;
 
-function summarise(trials: readonly Trial[], stage: (typeof STAGES)[number]): Record<string, number | string> {
+/** A cache's forecast of its own TTL is what it has measured, so that counts for nothing. */
+const OWN_TTL_MS = { early: 0, late: 0, cachedFor5s: 5000, cachedFor20s: 20_000 };
+
+function summarise(all: readonly Trial[], stage: (typeof STAGES)[number]): Record<string, number | string> {
+  const trials = all.filter(({ ttlMs }) => ttlMs !== OWN_TTL_MS[stage]);
   const made = trials.flatMap(({ measured, [stage]: forecast }) => (forecast ? [{ ...forecast, measured }] : []));
   const errors = made.map(({ hitRatio, measured }) => Math.abs(hitRatio - measured));
   const mean = (values: number[]): number => values.reduce((sum, value) => sum + value, 0) / values.length;
@@ -23,12 +27,16 @@ function summarise(trials: readonly Trial[], stage: (typeof STAGES)[number]): Re
   };
 }
 
-const { values } = parseArgs({ options: { seed: { type: "string", default: "1" } } });
+const { values } = parseArgs({
+  options: { seed: { type: "string", default: "1" }, state: { type: "string", default: "busy" } },
+});
+const state = STATES.find((each) => each === values.state);
+if (!state) throw new Error(`--state must be one of ${STATES.join(", ")}.`);
 const seed = Number(values.seed);
 await using rig = await startRig();
 const [one, three, ranking, readyset] = await Promise.all([
-  measureForecasts(rig, 1, seed),
-  measureForecasts(rig, 3, seed),
+  measureForecasts(rig, 1, state, seed),
+  measureForecasts(rig, 3, state, seed),
   measureRanking(rig, seed),
   measureReadyset(rig, seed).catch((error: unknown) => ({ failed: String(error) })),
 ]);
@@ -36,8 +44,8 @@ const [one, three, ranking, readyset] = await Promise.all([
 const trials = [...one.trials, ...three.trials];
 console.log(one.engines, `load average ${loadavg().map(rounded)}`);
 console.table(
-  trials.map(({ proxies, pattern, ttlMs, measured, callsPerSecond, early, late, fromCached }) => {
-    const [after60s, after180s, cachedFor5s] = [early, late, fromCached].map(
+  trials.map(({ proxies, pattern, ttlMs, measured, callsPerSecond, ...stages }) => {
+    const [after60s, after180s, cachedFor5s, cachedFor20s] = STAGES.map((stage) => stages[stage]).map(
       (point) => point && `${points(point.hitRatio)} (${points(point.low)}-${points(point.high)})`,
     );
     return {
@@ -49,6 +57,7 @@ console.table(
       after60s,
       after180s,
       cachedFor5s,
+      cachedFor20s,
     };
   }),
 );

@@ -8,15 +8,15 @@ export interface KeyCall {
 }
 
 export interface Pattern {
-  /** The estimator's own tests use the pattern. The others were first tried in this benchmark. */
+  /** The estimator was developed against the pattern. The others were first tried once it was finished. */
   tuned: boolean;
   bursty: boolean;
   calls(random: Random, durationMs: number): KeyCall[];
 }
 
-export const CALLS_PER_SECOND = 15;
+const CALLS_PER_SECOND = 15;
 
-function arrivals(random: Random, durationMs: number, perSecond: number): number[] {
+export function arrivals(random: Random, durationMs: number, perSecond: number): number[] {
   const times: number[] = [];
   const gapMs = (): number => (-Math.log(1 - random.fraction()) * 1000) / perSecond;
   for (let atMs = gapMs(); atMs < durationMs; atMs += gapMs()) times.push(atMs);
@@ -73,9 +73,13 @@ export const PATTERNS: Record<string, Pattern> = {
   uniform_300: steady(true, (random) => random.scattered(300)),
   zipf_11: steady(true, zipf(100_000, 1.1)),
   short_bursts: visits(true, 4, 200, (random) => random.scattered(1e9)),
-  uniform_20: steady(false, (random) => random.scattered(20)),
-  zipf_07: steady(false, zipf(5000, 0.7)),
-  hot_and_cold: steady(false, (random) => random.scattered(random.fraction() < 0.7 ? 10 : 1e6)),
-  two_accounts: steady(false, (random) => random.scattered(60), 2),
-  long_visits: visits(false, 5, 3000, zipf(2000, 0.8)),
+  uniform_20: steady(true, (random) => random.scattered(20)),
+  zipf_07: steady(true, zipf(5000, 0.7)),
+  hot_and_cold: steady(true, (random) => random.scattered(random.fraction() < 0.7 ? 10 : 1e6)),
+  two_accounts: steady(true, (random) => random.scattered(60), 2),
+  long_visits: visits(true, 5, 3000, zipf(2000, 0.8)),
+  uniform_45: steady(false, (random) => random.scattered(45)),
+  zipf_09: steady(false, zipf(400, 0.9)),
+  zipf_14: steady(false, zipf(20_000, 1.4)),
+  brisk_visits: visits(false, 3, 900, (random) => random.scattered(800)),
 };

@@ -28,7 +28,7 @@ interface ReadysetCluster extends Omit<Cluster, "proxies"> {
 export interface Rig extends AsyncDisposable {
   store: Store;
   /** Resolves once every node has been polled. */
-  addCluster(name: string, proxies: number): Promise<Cluster>;
+  addCluster(name: string, proxies: number, variables?: Record<string, string>): Promise<Cluster>;
   addReadysetCluster(name: string): Promise<ReadysetCluster>;
 }
 
@@ -74,11 +74,11 @@ export async function startRig(): Promise<Rig> {
 
   return {
     store,
-    async addCluster(name: string, size: number): Promise<Cluster> {
+    async addCluster(name: string, size: number, variables: Record<string, string> = {}): Promise<Cluster> {
       const mysql = running.adopt(await startMysql(), (each) => each.stop());
       const proxies: ProxysqlServer[] = [];
       while (proxies.length < size)
-        proxies.push(running.adopt(await startProxysql({ backends: [mysql] }), (each) => each.stop()));
+        proxies.push(running.adopt(await startProxysql({ backends: [mysql], variables }), (each) => each.stop()));
       const nodes = proxies.map(({ adminUrl }, index) => nodeOf(`proxysql-${index + 1}`, "proxysql", adminUrl));
       return { id: await register(name, mysql, nodes), mysql, proxies };
     },

@@ -78,7 +78,7 @@ class ClientSession implements Conversation {
       !plan.neverStore &&
       (warnings === 0 || config.variable("mysql-query_cache_handle_warnings") === "1") &&
       bytes.length < Number(config.variable("mysql-threshold_resultset_size"));
-    if (storable) cache.set(key, bytes, plan.ttlMs, Number(config.variable("mysql-query_cache_size_MB")) * 2 ** 20);
+    if (storable) cache.set(key, bytes, plan.ttlMs);
     return bytes;
   }
 

@@ -1,6 +1,11 @@
-const ENTRY_OVERHEAD_BYTES = 3840;
-const CLEAN_ABOVE_SHARE = 0.03;
-const CLEAN_EVERY_MS = 1000;
+import { crc32 } from "node:zlib";
+
+const PARTS = 32;
+const LISTED_BYTES = 120;
+const PURGE_ABOVE_SHARE = 0.03;
+const PURGE_EVERY_MS = 500;
+/** A part is purged when its dead entries come to this share of what listing all entries takes. */
+const BATCH_SHARE = 0.01;
 
 interface Entry {
   key: string;
@@ -8,6 +13,8 @@ interface Entry {
   storedAtMs: number;
   ttlMs: number;
   refreshing: boolean;
+  /** Replaced or flushed. */
+  dropped: boolean;
 }
 
 export class QueryCache {
@@ -21,13 +28,19 @@ export class QueryCache {
     Query_Cache_Purged: 0,
     Query_Cache_Entries: 0,
   };
+  readonly #limitBytes: () => number;
   readonly #live = new Map<string, Entry>();
-  /** Expired, replaced and flushed entries stay here, and in the figures, until a clean-up. */
-  readonly #held = new Set<Entry>();
-  #cleanedAtMs = 0;
+  /** Expired, replaced and flushed entries stay here, and in the figures, until a purge. Oldest first, with the part. */
+  readonly #held = new Map<Entry, number>();
+  #purgedAtMs = 0;
+
+  constructor(limitBytes: () => number) {
+    this.#limitBytes = limitBytes;
+  }
 
   /** An entry lives for the shorter of the TTL that it was stored with and the TTL in force now. */
   get(key: string, ttlMs: number, softTtlPercent: number): Buffer | undefined {
+    this.#purge();
     this.counters.Query_Cache_count_GET += 1;
     const entry = this.#live.get(key);
     if (entry === undefined) return undefined;
@@ -42,38 +55,52 @@ export class QueryCache {
     return entry.bytes;
   }
 
-  set(key: string, bytes: Buffer, ttlMs: number, limitBytes: number): void {
-    const entry = { key, bytes, storedAtMs: Date.now(), ttlMs, refreshing: false };
-    this.#clean(limitBytes);
+  set(key: string, bytes: Buffer, ttlMs: number): void {
+    const entry = { key, bytes, storedAtMs: Date.now(), ttlMs, refreshing: false, dropped: false };
+    const replaced = this.#live.get(key);
+    if (replaced) replaced.dropped = true;
     this.#live.set(key, entry);
-    this.#held.add(entry);
+    this.#held.set(entry, crc32(key) % PARTS);
     this.#account(entry, 1);
     this.counters.Query_Cache_count_SET += 1;
     this.counters.Query_Cache_bytes_IN += bytes.length;
   }
 
   flush(): void {
+    for (const entry of this.#live.values()) entry.dropped = true;
     this.#live.clear();
   }
 
-  #clean(limitBytes: number): void {
+  /** Does the purge that was last due, in place of a thread. */
+  #purge(): void {
     const { counters } = this;
-    const nowMs = Date.now();
-    if (counters.Query_Cache_Memory_bytes <= limitBytes * CLEAN_ABOVE_SHARE) return;
-    if (nowMs - this.#cleanedAtMs < CLEAN_EVERY_MS) return;
-    this.#cleanedAtMs = nowMs;
-    for (const entry of this.#held) {
-      const live = this.#live.get(entry.key) === entry;
-      if (live && nowMs - entry.storedAtMs < entry.ttlMs && counters.Query_Cache_Memory_bytes <= limitBytes) continue;
-      if (live) this.#live.delete(entry.key);
-      this.#held.delete(entry);
-      this.#account(entry, -1);
-      counters.Query_Cache_Purged += 1;
+    const atMs = Date.now() - (Date.now() % PURGE_EVERY_MS);
+    if (atMs === this.#purgedAtMs) return;
+    this.#purgedAtMs = atMs;
+    const limitBytes = this.#limitBytes();
+    if (counters.Query_Cache_Memory_bytes < limitBytes * PURGE_ABOVE_SHARE) return;
+    const dead = this.#held.keys().filter(({ dropped, storedAtMs, ttlMs }) => dropped || storedAtMs + ttlMs < atMs);
+    for (const part of Map.groupBy(dead, (entry) => this.#held.get(entry)).values()) {
+      const deadBytes = part.reduce((sum, { bytes }) => sum + bytes.length + LISTED_BYTES, 0);
+      if (deadBytes <= counters.Query_Cache_Entries * LISTED_BYTES * BATCH_SHARE) continue;
+      for (const entry of part) this.#remove(entry);
     }
+    for (const entry of this.#held.keys()) {
+      if (counters.Query_Cache_Memory_bytes <= limitBytes) return;
+      this.#remove(entry);
+    }
+  }
+
+  /** As in ProxySQL, the key loses its live entry even when that is a newer one. */
+  #remove(entry: Entry): void {
+    this.#live.delete(entry.key);
+    this.#held.delete(entry);
+    this.#account(entry, -1);
+    this.counters.Query_Cache_Purged += 1;
   }
 
   #account(entry: Entry, sign: 1 | -1): void {
     this.counters.Query_Cache_Entries += sign;
-    this.counters.Query_Cache_Memory_bytes += sign * (entry.bytes.length + ENTRY_OVERHEAD_BYTES);
+    this.counters.Query_Cache_Memory_bytes += sign * (entry.bytes.length + PARTS * LISTED_BYTES);
   }
 }

@@ -19,7 +19,8 @@ interface StandInOptions {
 /** Stands in for ProxySQL 2.7 in the demo and in tests, faults included. Not for production. */
 export async function startProxysqlStandIn(options: StandInOptions): Promise<ProxyRun> {
   const config = new Configuration(options.diskFile, options.config);
-  const proxy = { config, cache: new QueryCache(), stats: new Statistics(), clientPort: options.client.port };
+  const cache = new QueryCache(() => Number(config.variable("mysql-query_cache_size_MB")) * 2 ** 20);
+  const proxy = { config, cache, stats: new Statistics(), clientPort: options.client.port };
   const cluster = new ClusterSync(config);
   const admin = new AdminFace(proxy, cluster);
   const listeners = await Promise.all([listen(options.admin, admin), listen(options.client, clientFace(proxy))]);
