@@ -11,6 +11,7 @@ import {
 import { FORECAST_FRESH_MS } from "@cachedeck/core/advisor/ranking";
 import type { CacheSpec } from "@cachedeck/core/caches/cache";
 import { isRefusal } from "@cachedeck/core/caches/refusal";
+import { IN_PLACE } from "@cachedeck/core/caches/state";
 import { conflict } from "@cachedeck/core/fleet/problems";
 import { formatDuration } from "@cachedeck/core/time/duration";
 import { findAdvice, readSettings } from "@cachedeck/db/advisor/stored";
@@ -20,7 +21,6 @@ import { findQueries, specOf } from "@cachedeck/db/caches/stored";
 import { type Actor, recordEvent } from "@cachedeck/db/events";
 import { toJson } from "@cachedeck/db/json";
 import type { ClusterContext } from "../cluster/task.ts";
-import { IN_PLACE } from "./live-cache.ts";
 
 const AUTOPILOT: Actor = { name: "Autopilot", via: "control" };
 const CREATE_AFTER_POLLS = 6;

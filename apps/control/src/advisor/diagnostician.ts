@@ -10,13 +10,14 @@ import { findSuccessor, type QueryText } from "@cachedeck/core/advisor/diagnosis
 import type { Finding } from "@cachedeck/core/caches/cache";
 import { coverageOfSpec, rulesOf } from "@cachedeck/core/caches/request";
 import type { CacheRule } from "@cachedeck/core/caches/rule";
+import { IN_PLACE } from "@cachedeck/core/caches/state";
 import type { SampleBatch } from "@cachedeck/core/history/sample";
 import { saveAdvice } from "@cachedeck/db/advisor/stored";
 import { readAcceptedByAccount, specOf } from "@cachedeck/db/caches/stored";
 import { toJson } from "@cachedeck/db/json";
 import type { ClusterContext, Round } from "../cluster/task.ts";
 import type { FleetNode } from "../fleet/node.ts";
-import { IN_PLACE, type LiveCache } from "./live-cache.ts";
+import type { LiveCache } from "./live-cache.ts";
 import { entryTraitsOf, inspect } from "./proxies.ts";
 import type { SampleBook } from "./sample-book.ts";
 import type { Shortlist } from "./shortlist.ts";

@@ -109,6 +109,15 @@ describe("a cache", () => {
     await expect.poll(() => ttlsOn(one, id)).toEqual([30_000]);
   });
 
+  test("is changed in bulk, where one refusal stops none of the rest", async () => {
+    const id = await deck.queryId("shop", "canary");
+    const [refused, paused] = await deck.api.caches.bulk({ action: "pause", queryIds: [999_999, id] });
+    expect([refused.error, paused.error]).toEqual([expect.stringContaining("no query"), null]);
+    await expect.poll(() => stateOf(id)).toBe("paused");
+    await deck.api.caches.bulk({ action: "resume", queryIds: [id] });
+    await expect.poll(() => ttlsOn(one, id)).toEqual([30_000]);
+  });
+
   test("is flushed only once the wider scope is agreed", async () => {
     const id = await observe("life");
     const read = async () => (await runSql(one.urlFor("storefront"), select("life")))[0].v;

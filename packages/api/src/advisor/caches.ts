@@ -1,23 +1,14 @@
 import { FORECAST_FRESH_MS, opportunityOf } from "@cachedeck/core/advisor/ranking";
-import type { CacheSpec } from "@cachedeck/core/caches/cache";
-import { isRefusal } from "@cachedeck/core/caches/refusal";
-import type { CacheRequest } from "@cachedeck/core/caches/request";
 import { conflict } from "@cachedeck/core/fleet/problems";
 import { duration } from "@cachedeck/core/time/duration-field";
 import { DAY_MS, HOUR_MS } from "@cachedeck/core/time/units";
 import { findAdvice, readSettings } from "@cachedeck/db/advisor/stored";
 import { readTraffic } from "@cachedeck/db/advisor/traffic";
-import {
-  type CacheSituation,
-  changeCache,
-  decideRequest,
-  existingSpec,
-  readSituation,
-  setWish,
-} from "@cachedeck/db/caches/change";
+import { changeCache, decideNew, existingSpec, readSituation, setWish } from "@cachedeck/db/caches/change";
 import { z } from "zod";
+import { bulkResults, changeEach } from "../caches/bulk.ts";
 import { cacheRequest } from "../caches/request.ts";
-import { afterChange, changedCache, changeId } from "../caches/single.ts";
+import { afterChange, changedCache } from "../caches/single.ts";
 import { byId, byName, clusterNamed, id } from "../fleet/inputs.ts";
 import { describeQueries, queryInfo } from "../queries/describe.ts";
 import { operationsIn, operatorProcedure, viewerProcedure } from "../trpc.ts";
@@ -26,13 +17,6 @@ import { prediction } from "./forecasts.ts";
 const operation = operationsIn("Advisor");
 /** A cache earns nothing when it spares the database less than this share of the calls. */
 const MIN_SAVED = 0.02;
-
-function decideNew(request: CacheRequest, situation: CacheSituation): CacheSpec {
-  if (situation.current && situation.current.wanted !== "removed") {
-    throw conflict("That query has a cache already.", "Change that one instead.");
-  }
-  return decideRequest(request, situation);
-}
 
 export const cacheProcedures = {
   opportunities: viewerProcedure
@@ -103,20 +87,12 @@ export const cacheProcedures = {
           .max(300),
       }),
     )
-    .output(z.array(z.object({ queryId: z.number(), changeId, error: z.string().nullable() })))
-    .mutation(async ({ ctx: { store, actor }, input }) => {
-      const results = [];
-      for (const { id: queryId, ttl } of input.caches) {
-        try {
-          const change = await changeCache(store, actor, queryId, (situation) => decideNew({ ttlMs: ttl }, situation));
-          results.push({ queryId, changeId: change, error: null });
-        } catch (error) {
-          if (!isRefusal(error)) throw error;
-          results.push({ queryId, changeId: null, error: error.message });
-        }
-      }
-      return results;
-    }),
+    .output(bulkResults)
+    .mutation(({ ctx: { store, actor }, input }) =>
+      changeEach(input.caches, ({ id, ttl }) =>
+        changeCache(store, actor, id, (situation) => decideNew({ ttlMs: ttl }, situation)),
+      ),
+    ),
 
   unprofitable: viewerProcedure
     .meta(operation("GET", "/clusters/{name}/unprofitable", "List caches that earn nothing"))

@@ -1,15 +1,15 @@
-import { isRefusal } from "@cachedeck/core/caches/refusal";
 import { conflict, notFound } from "@cachedeck/core/fleet/problems";
-import { type ChangeId, changeCache, decideRequest, setCache, setWish } from "@cachedeck/db/caches/change";
+import { changeCache, decideNew, setCache, setWish } from "@cachedeck/db/caches/change";
 import { z } from "zod";
 import { byId, byName, clusterNamed, id, label, nodeWithId } from "../fleet/inputs.ts";
 import { engine, observedRule } from "../fleet/outputs.ts";
 import { describeQueries, queryInfo } from "../queries/describe.ts";
 import { operationsIn, operatorProcedure, viewerProcedure } from "../trpc.ts";
+import { bulkResults, changeEach } from "./bulk.ts";
 import { findForeignCaches } from "./foreign.ts";
 import { cacheInfo } from "./outputs.ts";
 import { cacheRequest, toCacheRequest } from "./request.ts";
-import { afterChange, changedCache, changeId } from "./single.ts";
+import { afterChange, changedCache } from "./single.ts";
 
 const operation = operationsIn("Caches");
 const WISHES = { pause: "paused", resume: "on", remove: "removed" } as const;
@@ -64,23 +64,16 @@ export const clusterCacheProcedures = {
         queryIds: z.array(id).min(1).max(500),
       }),
     )
-    .output(z.array(z.object({ queryId: z.number(), changeId, error: z.string().nullable() })))
+    .output(bulkResults)
     .mutation(async ({ ctx: { store, actor }, input }) => {
       const { action } = input;
-      const change = (queryId: number): Promise<ChangeId> =>
-        action === "set"
-          ? setCache(store, actor, queryId, toCacheRequest(input))
-          : setWish(store, actor, queryId, WISHES[action]);
-      const results = [];
-      for (const queryId of new Set(input.queryIds)) {
-        try {
-          results.push({ queryId, changeId: await change(queryId), error: null });
-        } catch (error) {
-          if (!isRefusal(error)) throw error;
-          results.push({ queryId, changeId: null, error: error.message });
-        }
-      }
-      return results;
+      return changeEach(
+        [...new Set(input.queryIds)].map((id) => ({ id })),
+        ({ id }) =>
+          action === "set"
+            ? setCache(store, actor, id, toCacheRequest(input))
+            : setWish(store, actor, id, WISHES[action]),
+      );
     }),
 
   adopt: operatorProcedure
@@ -108,21 +101,10 @@ export const clusterCacheProcedures = {
         nodes: holders.map(({ node }) => node.name),
         accept: input.accept,
       };
-      await changeCache(
-        store,
-        actor,
-        queryId,
-        (situation) => {
-          if (situation.current && situation.current.wanted !== "removed") {
-            throw conflict("That query has a cache already.", "Remove it first.");
-          }
-          return decideRequest(request, situation);
-        },
-        {
-          reason: `adopted from rule ${input.ref}`,
-          adoptions: holders.map(({ node, ref }) => ({ nodeId: node.id, ref })),
-        },
-      );
+      await changeCache(store, actor, queryId, (situation) => decideNew(request, situation), {
+        reason: `adopted from rule ${input.ref}`,
+        adoptions: holders.map(({ node, ref }) => ({ nodeId: node.id, ref })),
+      });
       return afterChange(store, queryId, null);
     }),
 };

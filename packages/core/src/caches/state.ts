@@ -32,7 +32,8 @@ export function servingState(activity: Activity): "warming" | "serving" | "not-s
   return hasHit ? "serving" : "warming";
 }
 
-const IN_PLACE: readonly NodeCacheState["state"][] = ["serving", "not-serving", "warming"];
+/** The states of a cache, or of its part on one node, in which the rule is where it should be. */
+export const IN_PLACE: readonly (CacheState | NodeCacheState["state"])[] = ["serving", "not-serving", "warming"];
 const UNDER_WAY: readonly NodeCacheState["state"][] = ["applying", "building"];
 
 /** `nodes` are those that should hold the cache or still do. */

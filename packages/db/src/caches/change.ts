@@ -89,6 +89,14 @@ export function decideRequest(request: CacheRequest, { current, setting }: Cache
   return spec;
 }
 
+/** As `decideRequest`, for a query that must have no cache yet. */
+export function decideNew(request: CacheRequest, situation: CacheSituation): CacheSpec {
+  if (situation.current && situation.current.wanted !== "removed") {
+    throw conflict("That query has a cache already.", "Change that one, or remove it first.");
+  }
+  return decideRequest(request, situation);
+}
+
 /** Creates or retunes. */
 export function setCache(
   store: Store,
