@@ -1,5 +1,5 @@
 import type { BackendPoll, Poll, ProxyDelta } from "@cachedeck/core/fleet/poll";
-import { Tally } from "@cachedeck/core/fleet/tally";
+import { QuerySums } from "@cachedeck/core/fleet/sums";
 import { countingOf, isProxy } from "@cachedeck/core/fleet/topology";
 import type { Period } from "@cachedeck/core/history/period";
 import type { PlacementSample, SampleBatch } from "@cachedeck/core/history/sample";
@@ -29,23 +29,23 @@ export function batchesOf(readings: readonly Reading[], setting: BatchSetting): 
   const { clusterId, pollIntervalMs, nodes, catalog, cachedQueryIds } = setting;
   const counting = countingOf(nodes);
   const direct = !nodes.some(isProxy);
-  const batches = new Map<string, Omit<SampleBatch, "queries"> & { tally: Tally }>();
+  const batches = new Map<string, Omit<SampleBatch, "queries"> & { sums: QuerySums }>();
   for (const { role, node, poll } of readings) {
     const counted = counting.get(node.id);
     if (poll.sinceMs === null || !counted) continue;
     const period = periodOf(poll, pollIntervalMs);
     const key = `${period.fromMs}-${period.toMs}`;
-    const batch = batches.get(key) ?? { clusterId, ...period, tally: new Tally(), placements: [], nodes: [] };
+    const batch = batches.get(key) ?? { clusterId, ...period, sums: new QuerySums(), placements: [], nodes: [] };
     batches.set(key, batch);
     batch.nodes.push({ nodeId: node.id, counters: poll.counters, gauges: poll.gauges });
     if (role === "backend") {
-      for (const delta of poll.deltas) batch.tally.addBackend(catalog.queryOfBackend(delta), delta, direct);
+      for (const delta of poll.deltas) batch.sums.addBackend(catalog.queryOfBackend(delta), delta, direct);
       continue;
     }
     const placements = new Map<number, PlacementSample>();
     for (const delta of poll.deltas) {
       const queryId = catalog.queryOfProxy(node.engine, delta);
-      batch.tally.addProxy(queryId, delta, counted);
+      batch.sums.addProxy(queryId, delta, counted);
       if (!cachedQueryIds.has(queryId)) continue;
       const { calls, hits } = placements.get(queryId) ?? { calls: 0, hits: 0 };
       placements.set(queryId, {
@@ -57,5 +57,5 @@ export function batchesOf(readings: readonly Reading[], setting: BatchSetting): 
     }
     batch.placements.push(...placements.values());
   }
-  return [...batches.values()].map(({ tally, ...batch }) => ({ ...batch, queries: tally.samples }));
+  return [...batches.values()].map(({ sums, ...batch }) => ({ ...batch, queries: sums.samples }));
 }

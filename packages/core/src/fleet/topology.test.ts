@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { Tally } from "./tally.ts";
+import { QuerySums } from "./sums.ts";
 import { countingOf, layersOf, peersOf, sourcesOf, targetsOf } from "./topology.ts";
 
 const proxy = (id, links = [], more = {}) => ({
@@ -49,7 +49,7 @@ test("satellites are peers of each other through their core, and only the core i
 describe("a call through two layers is counted once", () => {
   function total(nodes, deltas) {
     const counting = countingOf(nodes);
-    const tally = new Tally();
+    const tally = new QuerySums();
     for (const [id, route, hits, misses] of deltas) {
       const delta = { route, hits, misses, missTimeUs: 0, hitTimeUs: null, bypasses: 0, refreshes: 0, doubtful: 0 };
       tally.addProxy(1, delta, counting.get(id));

@@ -1,7 +1,7 @@
 // Prints what the adapter costs a real ProxySQL, in CPU time from Linux's scheduler statistics.
-import { readdirSync, readFileSync } from "node:fs";
 import { serialize } from "node:v8";
 import type { RuleChange } from "@cachedeck/core/caches/rule";
+import { cpuMsOf, percentile } from "@cachedeck/lab/bench/measurement";
 import { connectTo } from "@cachedeck/lab/servers/client";
 import { startProxysql } from "@cachedeck/lab/servers/proxysql";
 import { connectProxysql } from "../proxysql/connect.ts";
@@ -12,6 +12,7 @@ const COLUMNS =
 const LANES = 4;
 
 const server = await startProxysql({ backends: [] });
+const pid = server.pid ?? 0;
 if (!server.real) throw new Error("Set PROXYSQL_BIN: the stand-in's cost says nothing about ProxySQL.");
 // The proxy answers by itself, and still books a digest for each statement.
 await server.admin(
@@ -22,14 +23,6 @@ await server.admin(
 const proxy = await connectProxysql(targetOf(server.adminUrl), OPTIONS);
 const collector = new Collector(proxy);
 const apps = await Promise.all(Array.from({ length: LANES }, () => connectTo(server.clientUrl)));
-
-function cpuMs(): number {
-  const tasks = `/proc/${server.pid}/task`;
-  const times = readdirSync(tasks).map((task) =>
-    Number.parseInt(readFileSync(`${tasks}/${task}/schedstat`, "utf8"), 10),
-  );
-  return times.reduce((sum, ns) => sum + ns, 0) / 1e6;
-}
 
 async function callEach(digests: number): Promise<void> {
   await Promise.all(
@@ -52,15 +45,15 @@ async function report(
   const samples: { cpu: number; wall: number }[] = [];
   for (let run = 0; run < runs; run++) {
     await arrange?.();
-    const [cpu, wall] = [cpuMs(), performance.now()];
+    const [cpu, wall] = [cpuMsOf(pid), performance.now()];
     await act(run);
-    samples.push({ wall: performance.now() - wall, cpu: cpuMs() - cpu });
+    samples.push({ wall: performance.now() - wall, cpu: cpuMsOf(pid) - cpu });
   }
-  const median = (field: "cpu" | "wall"): string | undefined =>
-    samples
-      .map((sample) => sample[field])
-      .sort((a, b) => a - b)
-      [Math.floor(runs / 2)]?.toFixed(1);
+  const median = (field: "cpu" | "wall"): number =>
+    percentile(
+      samples.map((sample) => sample[field]),
+      0.5,
+    );
   console.log(`${label}: ${median("cpu")} ms of proxy CPU, ${median("wall")} ms elapsed`);
 }
 

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { OBSERVED_STATEMENTS } from "@cachedeck/core/safety/conduct";
 import { runSql } from "../servers/client.ts";
 import { type ProxysqlServer, startProxysql } from "../servers/proxysql.ts";
+import { keepIn } from "../system/keep.ts";
 import { waitFor } from "../system/wait.ts";
 import { type Bench, percentile, type Result, timed } from "./measurement.ts";
 import { type Product, startProduct } from "./product.ts";
@@ -46,7 +47,8 @@ async function click({ call, store }: Product, queryId: number): Promise<void> {
 
 export async function measureApply({ productFolder }: Bench): Promise<Result> {
   await using stack = new AsyncDisposableStack();
-  const mysql = stack.adopt(await startBackend(), (each) => each.stop());
+  const keep = keepIn(stack);
+  const mysql = await keep(startBackend());
   await using product = await startProduct(productFolder);
   await product.startControl();
 
@@ -54,7 +56,7 @@ export async function measureApply({ productFolder }: Bench): Promise<Result> {
   for (const count of [1, 50]) {
     const proxies: ProxysqlServer[] = [];
     while (proxies.length < count) {
-      const proxy = stack.adopt(await startProxysql({ backends: [mysql] }), (each) => each.stop());
+      const proxy = await keep(startProxysql({ backends: [mysql] }));
       if (proxies.push(proxy) === 1) Object.assign(result.details, await describeEngines(mysql, proxy));
     }
     const timesMs: number[] = [];

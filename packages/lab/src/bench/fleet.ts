@@ -4,9 +4,9 @@ import { type AddressInfo, connect, createServer } from "node:net";
 import { pipeline } from "node:stream";
 import { LOOPBACK } from "../system/ports.ts";
 import { waitFor } from "../system/wait.ts";
-import { type Bench, type Result, rounded } from "./measurement.ts";
+import { type Bench, cpuMsOf, type Result, rounded } from "./measurement.ts";
 import { type Product, startProduct } from "./product.ts";
-import { cpuMsOf, DIGESTS, describeEngines, POLL_MS, startBusyPair, untilMidInterval } from "./servers.ts";
+import { DIGESTS, describeEngines, POLL_MS, startBusyPair, untilMidInterval } from "./servers.ts";
 
 const CLUSTERS = 20;
 /** Of each engine in each cluster. */

@@ -1,3 +1,4 @@
+import { readdirSync, readFileSync } from "node:fs";
 import type { Month } from "./data/month.ts";
 
 export interface Bench {
@@ -27,4 +28,11 @@ export async function timed<Value>(work: () => Value | Promise<Value>): Promise<
   const startedAt = performance.now();
   const value = await work();
   return { ms: performance.now() - startedAt, value };
+}
+
+/** The CPU time of a process's living threads, from Linux's scheduler, which counts in nanoseconds. */
+export function cpuMsOf(pid: number): number {
+  const nsOf = (thread: string): number =>
+    Number.parseInt(readFileSync(`/proc/${pid}/task/${thread}/schedstat`, "utf8"), 10);
+  return readdirSync(`/proc/${pid}/task`).reduce((sum, thread) => sum + nsOf(thread), 0) / 1e6;
 }

@@ -1,6 +1,6 @@
-import { type Bench, type Result, rounded } from "./measurement.ts";
+import { type Bench, cpuMsOf, type Result, rounded } from "./measurement.ts";
 import { type Product, startProduct } from "./product.ts";
-import { type BusyPair, cpuMsOf, describeEngines, POLL_MS, startBusyPair, untilMidInterval } from "./servers.ts";
+import { type BusyPair, describeEngines, POLL_MS, startBusyPair, untilMidInterval } from "./servers.ts";
 
 /** New queries are sampled at every poll for their first minute. */
 const WARM_UP_ROUNDS = 14;

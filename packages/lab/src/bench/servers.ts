@@ -1,8 +1,8 @@
-import { readdirSync, readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { connectTo } from "../servers/client.ts";
 import { type MysqlServer, startMysql } from "../servers/mysql.ts";
 import { type ProxysqlServer, startProxysql } from "../servers/proxysql.ts";
+import { keepIn } from "../system/keep.ts";
 
 export const DIGESTS = 1000;
 export const POLL_MS = 5000;
@@ -30,8 +30,9 @@ export async function startBackend(): Promise<MysqlServer> {
 /** A MySQL and a ProxySQL that have each seen 1,000 different statements. */
 export async function startBusyPair(): Promise<BusyPair> {
   await using stack = new AsyncDisposableStack();
-  const mysql = stack.adopt(await startBackend(), (each) => each.stop());
-  const proxy = stack.adopt(await startProxysql({ backends: [mysql] }), (each) => each.stop());
+  const keep = keepIn(stack);
+  const mysql = await keep(startBackend());
+  const proxy = await keep(startProxysql({ backends: [mysql] }));
   const client = stack.adopt(await connectTo(proxy.clientUrl), (each) => each.destroy());
   async function touchAll(): Promise<void> {
     for (let place = 0; place < DIGESTS; place++) await client.query({ sql: statementOf(place), rowsAsArray: true });
@@ -52,11 +53,4 @@ export async function describeEngines(mysql: MysqlServer, proxy: ProxysqlServer)
 /** Polls fall on multiples of their interval. This waits for the quiet time between two. */
 export async function untilMidInterval(): Promise<void> {
   await sleep(POLL_MS - ((Date.now() + POLL_MS / 2) % POLL_MS));
-}
-
-/** The CPU time of a process's living threads, from Linux's scheduler, which counts in nanoseconds. */
-export function cpuMsOf(pid: number): number {
-  const nsOf = (thread: string): number =>
-    Number.parseInt(readFileSync(`/proc/${pid}/task/${thread}/schedstat`, "utf8"), 10);
-  return readdirSync(`/proc/${pid}/task`).reduce((sum, thread) => sum + nsOf(thread), 0) / 1e6;
 }

@@ -3,7 +3,7 @@ import type { BackendDelta, ProxyDelta } from "./poll.ts";
 import type { Counting } from "./topology.ts";
 
 /** Sums the deltas of a cluster's nodes into one sample for each query. */
-export class Tally {
+export class QuerySums {
   readonly #samples = new Map<number, QuerySample>();
 
   get samples(): QuerySample[] {
