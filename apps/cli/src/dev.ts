@@ -19,6 +19,7 @@ const program = new Command("npm run dev --")
       web: {
         args: [join(ROOT, "node_modules/.bin/next"), "dev", "--hostname", options.host],
         cwd: join(ROOT, "apps/web"),
+        plainErrors: true,
       },
       control: { args: [join(ROOT, "apps/control/src/main.ts")] },
     };

@@ -34,6 +34,7 @@ export function describeError(error: unknown): string {
   if (!(error instanceof Error)) return String(error);
   const { code, path } = error as NodeJS.ErrnoException;
   if (code === "EISDIR") return "That is a folder, not a file.";
+  if (code === "ENOSPC") return `The disk${path ? ` that holds ${path}` : ""} is full. Free some space, then try again.`;
   if (path && code && code in FILE_PROBLEMS) return `${path} ${FILE_PROBLEMS[code]}.`;
   return error.message;
 }

@@ -1,5 +1,7 @@
 import { RefusedError } from "@cachedeck/core/caches/refusal";
 import { type Problem, ProblemError } from "@cachedeck/core/fleet/node";
+import { findStoreProblem } from "@cachedeck/db/condition";
+import type { Store } from "@cachedeck/db/store";
 import { TRPCError } from "@trpc/server";
 import { z } from "zod";
 
@@ -70,6 +72,12 @@ export function classifyError(error: TRPCError): TRPCError {
   if (error.code !== "INTERNAL_SERVER_ERROR" || !cause || !("code" in cause)) return error;
   const refusal = STORE_REFUSALS.find(({ pattern }) => pattern.test(`${cause.code} ${cause.message}`));
   return refusal ? new TRPCError({ code: refusal.code, message: refusal.message, cause }) : error;
+}
+
+/** The error to give in place of a 500 while the store is down or full, which is then the likely cause. */
+export async function findStoreFailure({ pool }: Store): Promise<TRPCError | null> {
+  const problem = await findStoreProblem(pool);
+  return problem && new TRPCError({ code: "SERVICE_UNAVAILABLE", cause: new ProblemError(problem) });
 }
 
 export function describeFailure({ code, message, cause }: TRPCError): Failure {

@@ -2,7 +2,7 @@ import { hasRole, type Role } from "@cachedeck/core/access/role";
 import type { Store } from "@cachedeck/db/store";
 import { initTRPC, TRPCError } from "@trpc/server";
 import type { OpenApiMeta } from "trpc-to-openapi";
-import { classifyError, describeFailure, NOT_SIGNED_IN } from "./errors.ts";
+import { classifyError, describeFailure, findStoreFailure, NOT_SIGNED_IN } from "./errors.ts";
 
 export interface Caller {
   /** The email address of the person who signed in, or who owns the token. */
@@ -44,15 +44,16 @@ const t = initTRPC
 
 export const router = t.router;
 
-const authorised = t.procedure.use(async ({ ctx: { actor }, meta, next }) => {
+const authorised = t.procedure.use(async ({ ctx: { actor, store }, meta, next }) => {
   if (!actor) throw new TRPCError(NOT_SIGNED_IN);
   const needed = meta?.role ?? "admin";
   if (!hasRole(actor.role, needed)) {
     throw new TRPCError({ code: "FORBIDDEN", message: `This needs the ${needed} role. Yours is ${actor.role}.` });
   }
   const result = await next({ ctx: { actor } });
-  if (!result.ok) throw classifyError(result.error);
-  return result;
+  if (result.ok) return result;
+  const error = classifyError(result.error);
+  throw (error.code === "INTERNAL_SERVER_ERROR" && (await findStoreFailure(store))) || error;
 });
 
 export const viewerProcedure = authorised.meta({ role: "viewer" });

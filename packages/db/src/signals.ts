@@ -1,5 +1,6 @@
 import { EventEmitter } from "node:events";
 import pg from "pg";
+import { CONNECT_TIMEOUT_MS } from "./session.ts";
 
 const CHANNEL = "cachedeck";
 const RECONNECT_MS = 1000;
@@ -26,7 +27,7 @@ export async function openSignals(databaseUrl: string, pool: pg.Pool): Promise<S
   let closed = false;
 
   async function listen(): Promise<void> {
-    client = new pg.Client({ connectionString: databaseUrl, keepAlive: true });
+    client = new pg.Client({ connectionString: databaseUrl, connectionTimeoutMillis: CONNECT_TIMEOUT_MS, keepAlive: true });
     client.on("notification", ({ payload }) => emitter.emit("signal", JSON.parse(payload ?? "{}")));
     // Every failure, of connecting too, is followed by "end".
     client.on("error", () => {});
@@ -37,7 +38,7 @@ export async function openSignals(databaseUrl: string, pool: pg.Pool): Promise<S
     await client.query(`LISTEN ${CHANNEL}`);
   }
 
-  await listen();
+  await listen().catch(() => {});
   return {
     async send(signal: Signal): Promise<void> {
       await pool.query("SELECT pg_notify($1, $2)", [CHANNEL, JSON.stringify(signal)]);

@@ -3,6 +3,7 @@ import pg from "pg";
 import { type Prisma, PrismaClient } from "./generated/client.ts";
 import { createJobs, type Jobs } from "./jobs.ts";
 import { createSecrets, type Secrets } from "./secrets.ts";
+import { CONNECT_TIMEOUT_MS } from "./session.ts";
 import { openSignals, type Signals } from "./signals.ts";
 
 /** A pool, or one client inside a transaction. */
@@ -31,7 +32,7 @@ export async function openStore({ databaseUrl, secret, onError = console.error }
   const pool = new pg.Pool({
     connectionString: databaseUrl,
     options: "-c timezone=UTC -c jit=off",
-    connectionTimeoutMillis: 10_000,
+    connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
     idleTimeoutMillis: 60_000,
     keepAlive: true,
   });

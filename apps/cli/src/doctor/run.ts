@@ -1,4 +1,8 @@
 import { statfs } from "node:fs/promises";
+import type { Health } from "@cachedeck/api/http/health";
+import { ProblemError } from "@cachedeck/core/fleet/node";
+import { size } from "@cachedeck/core/words";
+import { findStoreProblem } from "@cachedeck/db/condition";
 import { readMailStatus, readSavedMailServer } from "@cachedeck/db/mail/settings";
 import { requireMigrated } from "@cachedeck/db/migrate";
 import { withClient } from "@cachedeck/db/session";
@@ -34,11 +38,11 @@ async function checkConsolePort({ host, port }: LaunchOptions): Promise<Outcome>
   } catch (error) {
     const url = localUrl(host, port);
     const health = await fetch(`${url}/api/health`, { signal: AbortSignal.timeout(TIMEOUT_MS), redirect: "manual" })
-      .then((response) => response.json() as Promise<{ store?: boolean; control?: boolean } | null>)
+      .then((response) => response.json() as Promise<Partial<Health> | null>)
       .catch(() => null);
     if (health?.control === undefined) throw error;
-    if (health.control) return ok(`Cachedeck answers at ${url}.`);
-    throw new Error(`Cachedeck answers at ${url}, but finds no ${health.store ? "control service" : "store"}.`);
+    if (!health.problem) return ok(`Cachedeck answers at ${url}.`);
+    throw new Error(`Cachedeck answers at ${url}, but is not well. ${health.problem.message}`);
   }
 }
 
@@ -54,9 +58,12 @@ async function checkStore({ databaseUrl }: Installation): Promise<Outcome> {
   );
 }
 
-async function checkDisk(dataDir: string): Promise<Outcome> {
+async function checkDisk({ pool }: Store, dataDir: string): Promise<Outcome> {
+  const problem = await findStoreProblem(pool);
+  if (problem) throw new ProblemError(problem);
+  if (process.env.DATABASE_URL) return ok("The store can write to its disk.");
   const { bavail, bsize } = await statfs(dataDir);
-  const message = `${((bavail * bsize) / 1e9).toFixed(1)} GB free for ${dataDir}.`;
+  const message = `${size(bavail * bsize)} free for ${dataDir}.`;
   return { status: bavail * bsize < LOW_DISK_BYTES ? "warning" : "ok", message };
 }
 
@@ -90,9 +97,9 @@ async function examine(options: LaunchOptions): Promise<Finding[]> {
   try {
     await using installation = await openInstallation({ dataDir: options.dataDir, create: false, share: true });
     findings.push({ check: "store", ...(await checkStore(installation)) });
-    if (!process.env.DATABASE_URL) findings.push(await runCheck("disk", () => checkDisk(options.dataDir)));
     findings.push(await runCheck("secret", () => checkSecret(installation)));
     await withStore(installation, async (store) => {
+      findings.push(await runCheck("disk", () => checkDisk(store, options.dataDir)));
       findings.push(await runCheck("mail", () => checkMail(store)), ...(await checkNodes(store)));
     });
   } catch (error) {

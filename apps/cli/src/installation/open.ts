@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { runningPostgresUrl, startEmbeddedPostgres } from "@cachedeck/db/embedded/server";
+import { likelyCause, runningPostgresUrl, startEmbeddedPostgres } from "@cachedeck/db/embedded/server";
 import { withClient } from "@cachedeck/db/session";
 import { describeError, warn } from "../terminal.ts";
 import { createDataFolder, lockDataFolder, readOrCreateSecret, secretPath } from "./data-folder.ts";
@@ -52,6 +52,7 @@ async function openEmbedded({ dataDir, create, share }: Options, stack: AsyncDis
   if (!stack.use(lockDataFolder(dataDir))) {
     const running = share ? runningPostgresUrl(folder) : null;
     if (running) return running;
+    if (share) throw new Error(`Cachedeck is running on ${dataDir}, but its PostgreSQL is not. ${likelyCause(folder)}`);
     throw new Error(
       `Cachedeck is already running on the data folder ${dataDir}. Stop it first, or use another --data-dir.`,
     );

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ensureAdmin } from "@cachedeck/api/access/bootstrap";
+import type { Health } from "@cachedeck/api/http/health";
 import { migrate } from "@cachedeck/db/migrate";
 import { type Installation, openInstallation } from "../installation/open.ts";
 import { findSecretMismatch } from "../installation/secret.ts";
@@ -98,10 +99,9 @@ export async function prepareConsole(options: LaunchOptions, { stack, signal }: 
 
 function webIsUp(url: string, alone: boolean, signal: AbortSignal): () => Promise<boolean> {
   return () =>
-    fetch(`${url}/api/health`, { signal }).then(
-      (response) => response.ok || alone,
-      () => false,
-    );
+    fetch(`${url}/api/health`, { signal })
+      .then(async (response) => alone || ((await response.json()) as Health).control)
+      .catch(() => false);
 }
 
 function controlIsUp(installation: Installation): () => Promise<boolean> {

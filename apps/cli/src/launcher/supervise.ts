@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { applicationName } from "../installation/services.ts";
 import { warn } from "../terminal.ts";
+import { forwardAsJson } from "./stray-output.ts";
 
 /** Next's server waits for open event streams, which never end by themselves. */
 const STOP_GRACE_MS = { web: 1000, control: 10_000 };
@@ -18,7 +19,7 @@ const DIE_WITH_LAUNCHER = `data:text/javascript,${encodeURIComponent(
 )}`;
 
 export type ServiceName = keyof typeof STOP_GRACE_MS;
-export type Program = { args: string[]; cwd?: string; quiet?: boolean };
+export type Program = { args: string[]; cwd?: string; quiet?: boolean; plainErrors?: boolean };
 export type Service = AsyncDisposable & { exits(): number };
 
 /** Runs a Node program, and starts it again whenever it exits, until disposed of. */
@@ -35,9 +36,10 @@ export function supervise(name: ServiceName, program: Program, env: NodeJS.Proce
       child = spawn(process.execPath, ["--import", DIE_WITH_LAUNCHER, ...program.args], {
         cwd: program.cwd,
         env: { ...env, PGAPPNAME: applicationName(name) },
-        stdio: ["ignore", program.quiet ? "ignore" : "inherit", "inherit", "ipc"],
+        stdio: ["ignore", program.quiet ? "ignore" : "inherit", program.plainErrors ? "inherit" : "pipe", "ipc"],
         detached: true,
       });
+      if (child.stderr) forwardAsJson(name, child.stderr);
       const [code, signal] = await once(child, "exit").catch((error) => [error.code]);
       if (stopping.signal.aborted) return;
       exits += 1;

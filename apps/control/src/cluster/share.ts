@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { findStoreProblem } from "@cachedeck/db/condition";
 import { openReplica, type Replica } from "@cachedeck/db/fleet/replica";
 import { coalesced, every, staggered } from "../loop.ts";
 import type { Services } from "../services.ts";
@@ -16,6 +17,11 @@ interface Holding {
   running: boolean;
 }
 
+async function reportFailure({ store, log }: Services, fields: object, otherwise: string): Promise<void> {
+  const problem = await findStoreProblem(store.pool);
+  log.error(fields, problem ? `${problem.message} ${problem.fix}` : otherwise);
+}
+
 async function holdShare(services: Services, replica: Replica, signal: AbortSignal): Promise<void> {
   const holdings = new Map<number, Holding>();
   const inTurn = staggered(() => Math.min(LONGEST_TURN_MS, (STAGGER_SHARE * services.pollIntervalMs) / holdings.size));
@@ -26,7 +32,7 @@ async function holdShare(services: Services, replica: Replica, signal: AbortSign
       letGo,
       running: true,
       ended: runCluster(services, clusterId, inTurn, AbortSignal.any([signal, letGo.signal]))
-        .catch((err: unknown) => services.log.error({ err, clusterId }, "cluster interrupted; it will start again"))
+        .catch((err: unknown) => reportFailure(services, { err, clusterId }, "cluster interrupted; it will start again"))
         .finally(() => {
           holding.running = false;
         }),
@@ -74,7 +80,7 @@ export function shareClusters(services: Services, databaseUrl: string, signal: A
       replica = await openReplica(databaseUrl, id, () => lost.abort());
       await holdShare(services, replica, AbortSignal.any([signal, lost.signal]));
     } catch (err) {
-      services.log.error({ err }, "the store cannot be reached; trying again");
+      await reportFailure(services, { err }, "the connection to the store failed; trying again");
     } finally {
       await replica?.close();
     }

@@ -1,10 +1,12 @@
 "use client";
 import { CircleAlert } from "lucide-react";
 import type { ReactNode } from "react";
+import { useOwnProblem } from "#shell/health.ts";
 import { Button } from "#ui/button.tsx";
 import { Empty } from "#ui/states.tsx";
 
 export default function PageError(): ReactNode {
+  const problem = useOwnProblem();
   return (
     <div className="mx-auto max-w-xl px-4 pt-[18dvh]">
       <Empty
@@ -12,7 +14,7 @@ export default function PageError(): ReactNode {
         title="This page could not be shown"
         action={<Button onClick={() => location.reload()}>Try again</Button>}
       >
-        Your caches carry on. If it happens again, run <code>cachedeck doctor</code> and read the server's log.
+        {problem ? `${problem.message} ${problem.fix}` : (<>Your caches carry on. If it happens again, run <code>cachedeck doctor</code> and read the server's log.</>)}
       </Empty>
     </div>
   );

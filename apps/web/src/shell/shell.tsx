@@ -8,12 +8,14 @@ import { Button } from "#ui/button.tsx";
 import { Backdrop } from "#ui/dialog.tsx";
 import { useCluster } from "./cluster.tsx";
 import { CommandPalette } from "./command-palette.tsx";
+import { useOwnProblem } from "./health.ts";
 import { Logo } from "./logo.tsx";
 import { Sidebar } from "./sidebar.tsx";
 
 export function Shell({ children }: { children: ReactNode }): ReactNode {
   const { cluster } = useCluster();
   const connected = useLive(cluster?.id);
+  const problem = useOwnProblem();
   const [panel, setPanel] = useState<"menu" | "search" | null>(null);
   const search = (): void => setPanel("search");
 
@@ -64,10 +66,12 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
         </Button>
       </header>
       <main id="main">
-        {!connected && (
+        {(problem || !connected) && (
           <p role="status" className="flex items-center gap-2 border-b bg-warn/10 px-(--gutter) py-2 text-warn">
             <Unplug />
-            The connection to Cachedeck is lost, so figures are not updating. Your caches carry on. Reconnecting…
+            {problem
+              ? `${problem.message} ${problem.fix}`
+              : "The connection to Cachedeck is lost, so figures are not updating. Your caches carry on. Reconnecting…"}
           </p>
         )}
         {children}

@@ -23,7 +23,7 @@ test("health needs no login, and is 200 only while a control service is heard fr
     await server.store.prisma.controlReplica.upsert({ where: { id: "a" }, create: replica, update: replica });
     return (await server.call("GET /health")).status;
   };
-  expect(await (await server.call("GET /health")).json()).toEqual({ ok: false, store: true, control: false });
+  expect(await (await server.call("GET /health")).json()).toMatchObject({ ok: false, store: true, control: false, problem: { code: "no-control" } });
   expect(await heard(20_000)).toBe(503);
   expect(await heard(0)).toBe(200);
 });

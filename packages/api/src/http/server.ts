@@ -4,7 +4,8 @@ import type { OpenAPIObject } from "trpc-to-openapi";
 import { type AuthSettings, createAuth } from "../access/auth.ts";
 import { role } from "../access/fields.ts";
 import { findTokenCaller } from "../access/tokens.ts";
-import { NOT_SIGNED_IN } from "../errors.ts";
+import { findStoreFailure, NOT_SIGNED_IN } from "../errors.ts";
+import { metricsResponse } from "../metrics/response.ts";
 import { appRouter } from "../root.ts";
 import type { Caller, Context } from "../trpc.ts";
 import { failureResponse, logFailure } from "./failure.ts";
@@ -18,7 +19,7 @@ const TRPC_PREFIX = "/api/trpc";
 const MAX_BATCH_SIZE = 50;
 
 export interface ApiServer {
-  /** Answers everything under /api. */
+  /** Answers /metrics, and everything under /api. */
   handle(request: Request): Promise<Response>;
   /** Finds who is calling, by token or by session cookie. */
   createContext(headers: Headers): Promise<Context>;
@@ -54,6 +55,7 @@ export function createApiServer(settings: AuthSettings): ApiServer {
       return handleSignIn(await withLimitedBody(request, false), auth, settings);
 
     const ctx = await createContext(request.headers);
+    if (pathname === "/metrics") return metricsResponse(ctx);
     if (pathname.startsWith(`${TRPC_PREFIX}/`)) {
       return fetchRequestHandler({
         endpoint: TRPC_PREFIX,
@@ -72,11 +74,13 @@ export function createApiServer(settings: AuthSettings): ApiServer {
 
   async function handle(request: Request): Promise<Response> {
     const { pathname } = new URL(request.url);
-    const response = await route(request, pathname).catch((cause) => {
+    const routed = await route(request, pathname).catch((cause) => {
       const error = getTRPCErrorFromUnknown(cause);
       logFailure(error, pathname);
       return failureResponse(error);
     });
+    const storeFailure = routed.status === 500 && (await findStoreFailure(store));
+    const response = storeFailure ? failureResponse(storeFailure) : routed;
     response.headers.append("cache-control", "no-store");
     return response;
   }

@@ -81,7 +81,7 @@ async function putConsole({ prisma, pool }: Store, nowMs: number, put: Put): Pro
     _min: { createdAt: true },
   });
   const { rows } = await pool.query<{ bytes: string }>("SELECT pg_database_size(current_database()) AS bytes");
-  put("control_replicas", {}, await countLiveReplicas(prisma));
+  put("control_replicas", {}, await countLiveReplicas(pool));
   put("outbox_waiting_messages", {}, waiting._count);
   put("outbox_oldest_waiting_seconds", {}, seconds(nowMs - (waiting._min.createdAt?.getTime() ?? nowMs)));
   put("store_size_bytes", {}, Number(rows[0]?.bytes));
@@ -115,6 +115,6 @@ export async function metricsResponse({ store, actor }: Context, nowMs = Date.no
   }
   await putConsole(store, nowMs, put);
   return new Response(await registry.metrics(), {
-    headers: { "content-type": registry.contentType, "cache-control": "no-store" },
+    headers: { "content-type": registry.contentType },
   });
 }

@@ -10,18 +10,22 @@ import {
   readFileSync,
   renameSync,
   rmSync,
+  statfsSync,
   writeFileSync,
 } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
+import { DISK_FULL } from "../condition.ts";
 import { withClient } from "../session.ts";
 import { IS_ROOT, installPrograms } from "./programs.ts";
 
 const NOBODY = 65534;
 const POLL_MS = 25;
 const RESTART_DELAY_MS = 1000;
+/** PostgreSQL stops when it cannot make the next 16 MiB file of its write-ahead log. */
+const LEAST_FREE_BYTES = 2 ** 24;
 
 // PostgreSQL refuses to run as root. Through /proc/self/cwd the unprivileged server reaches its own folder
 // without needing the right to enter that folder's parents.
@@ -45,7 +49,7 @@ type Options = {
   /** Holds the data, the password and the log. The caller makes sure that no other process manages it. */
   folder: string;
   settings?: Record<string, string>;
-  /** Told when the server ends by itself, and of each failed attempt to start it again. */
+  /** Told when the server ends by itself, and of each new reason why it does not start again. */
   onTrouble?(message: string): void;
 };
 
@@ -66,13 +70,16 @@ export async function startEmbeddedPostgres({ folder, settings, onTrouble }: Opt
   let restarting = Promise.resolve();
 
   async function restart(): Promise<void> {
-    if (!stopping) onTrouble?.(`PostgreSQL stopped unexpectedly and is being restarted. ${logTail(folder)}`);
+    if (!stopping) onTrouble?.(`PostgreSQL stopped unexpectedly and is being restarted. ${likelyCause(folder)}`);
+    let told = "";
     while (!stopping) {
       try {
         ({ server, exited } = await launch(folder, programs, args));
         return watch();
       } catch (error) {
-        onTrouble?.((error as Error).message);
+        const { message } = error as Error;
+        if (message !== told) onTrouble?.(message);
+        told = message;
         await sleep(RESTART_DELAY_MS);
       }
     }
@@ -177,10 +184,14 @@ async function launch(
     if (status?.ready && status.pid === server.pid) return { server, exited };
     await sleep(POLL_MS);
   }
-  throw new Error(`PostgreSQL did not start. ${logTail(folder)}`);
+  throw new Error(`PostgreSQL did not start. ${likelyCause(folder)}`);
 }
 
-function logTail(folder: string): string {
+/** Why the server on this folder stopped or does not start. */
+export function likelyCause(folder: string): string {
+  const { bavail, bsize } = statfsSync(folder);
+  // The log is on the same disk, so it may not say so.
+  if (bavail * bsize < LEAST_FREE_BYTES) return `${DISK_FULL.message} It holds ${folder}. ${DISK_FULL.fix}`;
   const path = join(folder, "postgresql.log");
   return `${path} ends:\n${readFileSync(path, "utf8").trim().split("\n").slice(-3).join("\n")}`;
 }

@@ -29,9 +29,18 @@ export async function openReplica(databaseUrl: string, id: string, onLost: () =>
   });
   client.on("error", onLost);
   await client.connect();
+
+  /** A query that timed out still occupies the connection, so later ones must fail at once and not queue behind it. */
+  function query<Row extends object>(text: string, values: unknown[]): Promise<pg.QueryResult<Row>> {
+    return client.query<Row>(text, values).catch(async (error: unknown) => {
+      await client.end();
+      throw error;
+    });
+  }
+
   return {
     async beat(): Promise<Heartbeat> {
-      const { rows } = await client.query<Heartbeat>(
+      const { rows } = await query<Heartbeat>(
         `WITH mine AS (
            INSERT INTO "ControlReplica" VALUES ($1, now()) ON CONFLICT (id) DO UPDATE SET "seenAt" = now()
          ), gone AS (
@@ -45,15 +54,15 @@ export async function openReplica(databaseUrl: string, id: string, onLost: () =>
       return rows[0] as Heartbeat;
     },
     async tryHold(clusterId: number): Promise<boolean> {
-      const { rows } = await client.query("SELECT pg_try_advisory_lock($1, $2) AS held", [CLUSTER_LOCKS, clusterId]);
-      return rows[0].held;
+      const { rows } = await query<{ held: boolean }>("SELECT pg_try_advisory_lock($1, $2) AS held", [CLUSTER_LOCKS, clusterId]);
+      return rows[0]?.held === true;
     },
     async release(clusterId: number): Promise<void> {
-      await client.query("SELECT pg_advisory_unlock($1, $2)", [CLUSTER_LOCKS, clusterId]);
+      await query("SELECT pg_advisory_unlock($1, $2)", [CLUSTER_LOCKS, clusterId]);
     },
     async close(): Promise<void> {
       // The store may be the reason for closing, and then the row ages out by itself.
-      await client.query(`DELETE FROM "ControlReplica" WHERE id = $1`, [id]).catch(() => {});
+      await query(`DELETE FROM "ControlReplica" WHERE id = $1`, [id]).catch(() => {});
       await client.end();
     },
   };
