@@ -21,6 +21,7 @@ import { Assessor } from "./assessor.ts";
 import { batchesOf, type Reading } from "./batches.ts";
 import { Catalog } from "./catalog.ts";
 import { ConductBook } from "./conduct.ts";
+import { requireSound } from "./sound.ts";
 
 /** The share of the poll interval that a round waits for slow nodes. Later answers go into the next round. */
 const PATIENCE = 0.4;
@@ -107,11 +108,13 @@ export class Collector {
     let reading: Reading | undefined;
     try {
       await node.onDuty("poll", async () => {
-        reading = await node.use<Reading>(async (connection) =>
+        const read = await node.use<Reading>(async (connection) =>
           connection.role === "proxy"
             ? { role: "proxy", node, poll: withoutTrials(await connection.poll(baseline, digests), node.trialUser) }
             : { role: "backend", node, poll: await connection.poll(baseline) },
         );
+        requireSound(read.poll);
+        reading = read;
       });
     } finally {
       if (reading) this.#readings.push(reading);

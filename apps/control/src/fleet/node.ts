@@ -1,10 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
 import { type NodeProfile, type Problem, ProblemError } from "@cachedeck/core/fleet/node";
 import type { LinkedNode } from "@cachedeck/core/fleet/topology";
+import { findStoreProblem } from "@cachedeck/db/condition";
 import { CONTROL, recordEvent } from "@cachedeck/db/events";
 import type { StoredNode } from "@cachedeck/db/fleet/nodes";
 import { toNullableJson } from "@cachedeck/db/json";
 import type { NodeConnection } from "@cachedeck/engines/engine";
+import { unreadableAnswer } from "@cachedeck/engines/wire/failures";
 import pLimit from "p-limit";
 import type { Services } from "../services.ts";
 import { linksOf } from "./links.ts";
@@ -17,6 +19,10 @@ export const START_WOBBLE_MS = 2500;
 type Duty = "check" | "poll";
 type Found = Pick<StoredNode, "profile" | "links" | "otherRules" | "blocked">;
 
+/** Reading an endless answer up to its limit takes CPU from every other node, so it is not tried at each poll. */
+const REST_AFTER_FLOOD_MS = 10_000;
+
+const UNEXPECTED: Problem = { code: "unexpected", message: "The node could not be read.", fix: "The control log has the cause." };
 const STOPPED: Problem = { code: "unavailable", message: "This node is being reconnected.", fix: "Try again." };
 
 /** One server of a cluster: its connection, used by one piece of work at a time, and what was last found there. */
@@ -41,6 +47,7 @@ export class FleetNode implements LinkedNode {
   readonly #turn = pLimit(1);
   readonly #failures = new Map<Duty, Problem>();
   #connection: NodeConnection | null = null;
+  #rest: { untilMs: number; cause: ProblemError } | null = null;
   #stopped = false;
 
   constructor(services: Services, row: StoredNode, access: Access, observeOnly: boolean) {
@@ -72,6 +79,7 @@ export class FleetNode implements LinkedNode {
   use<Result>(work: (connection: NodeConnection, profile: NodeProfile) => Promise<Result>): Promise<Result> {
     const attempt = async (): Promise<Result> => {
       if (this.#stopped) throw new ProblemError(STOPPED);
+      if (this.#rest && performance.now() < this.#rest.untilMs) throw this.#rest.cause;
       const reused = this.#connection;
       try {
         this.#connection = reused ?? (await connectTo(this.#services, this.access, this.observeOnly));
@@ -79,7 +87,10 @@ export class FleetNode implements LinkedNode {
         return await work(this.#connection, profile);
       } catch (error) {
         await this.#disconnect();
-        if (reused && error instanceof ProblemError && error.problem.code === "connection-lost") return attempt();
+        if (!(error instanceof ProblemError)) throw error;
+        const { code } = error.problem;
+        if (reused && code === "connection-lost") return attempt();
+        if (code === "answer-too-large") this.#rest = { untilMs: performance.now() + REST_AFTER_FLOOD_MS, cause: error };
         throw error;
       }
     };
@@ -93,7 +104,7 @@ export class FleetNode implements LinkedNode {
       this.#failures.delete(duty);
     } catch (error) {
       if (this.#stopped) return;
-      this.#failures.set(duty, this.#problemOf(error));
+      this.#failures.set(duty, await this.#problemOf(error));
     }
     await this.#recordHealth(this.#failures.get("check") ?? this.#failures.get("poll") ?? null);
   }
@@ -140,10 +151,15 @@ export class FleetNode implements LinkedNode {
     return profile;
   }
 
-  #problemOf(error: unknown): Problem {
+  /** Throws what is the store's failure and not the node's. */
+  async #problemOf(error: unknown): Promise<Problem> {
     if (error instanceof ProblemError) return error.problem;
-    this.#services.log.error({ err: error, node: this.name }, "unexpected failure on a node");
-    return { code: "unexpected", message: "The node could not be read.", fix: "The control log has the cause." };
+    const { store, log } = this.#services;
+    const isParseFailure = [SyntaxError, TypeError, RangeError].some((type) => error instanceof type);
+    if (!isParseFailure && (await findStoreProblem(store.pool))) throw error;
+    const problem = isParseFailure ? unreadableAnswer().problem : UNEXPECTED;
+    if (problem.code !== this.problem?.code) log.error({ err: error, node: this.name }, "unexpected failure on a node");
+    return problem;
   }
 
   async #recordHealth(problem: Problem | null): Promise<void> {

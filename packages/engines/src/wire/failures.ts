@@ -19,7 +19,7 @@ export class StatementError extends ProblemError {
       fix: "Check the account's grants, and that the node is of the engine chosen.",
     });
     this.errno = errno;
-    this.serverMessage = serverMessage.slice(0, MAX_SERVER_MESSAGE_LENGTH);
+    this.serverMessage = storable(serverMessage.slice(0, MAX_SERVER_MESSAGE_LENGTH));
   }
 }
 
@@ -31,8 +31,13 @@ function problem(code: string, message: string, fix: string): ProblemError {
   return new ProblemError({ code, message, fix });
 }
 
+/** PostgreSQL refuses a NUL in any text, and half of a surrogate pair in JSON. */
+export function storable(text: string): string {
+  return (text.includes("\0") ? text.replaceAll("\0", "\uFFFD") : text).toWellFormed();
+}
+
 function quoteServer({ password }: NodeTarget, message: string): string {
-  return (password === "" ? message : message.replaceAll(password, "***")).slice(0, MAX_SERVER_MESSAGE_LENGTH);
+  return storable((password === "" ? message : message.replaceAll(password, "***")).slice(0, MAX_SERVER_MESSAGE_LENGTH));
 }
 
 export function dialFailure(address: Address, error: NodeJS.ErrnoException): ProblemError {
@@ -86,19 +91,19 @@ export function noAnswer(address: Address, timeoutMs: number): ProblemError {
   );
 }
 
-export function answerTooLarge(address: Address, maxBytes: number): ProblemError {
+export function answerTooLarge(address: Address, limit: number, unit: "bytes" | "values"): ProblemError {
   return problem(
     "answer-too-large",
-    `${formatAddress(address)} sent more than ${whole(maxBytes)} bytes in one answer.`,
+    `${formatAddress(address)} sent more than ${whole(limit)} ${unit} in one answer.`,
     "Check that the node is of the engine chosen, and how many statements its statistics hold.",
   );
 }
 
-export function notACounter(): ProblemError {
+export function unreadableAnswer(): ProblemError {
   return problem(
     "unexpected-answer",
-    "The node sent something other than a number for one of its counters.",
-    "Check that the node is of the engine chosen.",
+    "The node sent an answer that makes no sense, such as a counter that is not a number.",
+    "Check that the node is of the engine chosen, and that nothing between it and the control service alters traffic.",
   );
 }
 

@@ -3,7 +3,7 @@ import type { TLSSocket } from "node:tls";
 import type { NodeTarget, ProblemError } from "@cachedeck/core/fleet/node";
 import mysql, { type Connection, type FieldPacket, type QueryError, type ResultSetHeader } from "mysql2";
 import { dial } from "./dial.ts";
-import { answerTooLarge, connectionLost, loginFailure, noAnswer, notACounter, StatementError } from "./failures.ts";
+import { answerTooLarge, connectionLost, loginFailure, noAnswer, StatementError, storable, unreadableAnswer } from "./failures.ts";
 import { certificateFailure, sslOptions } from "./tls.ts";
 
 /** Every value arrives as the server's own text, so 64-bit counters stay exact. */
@@ -42,9 +42,20 @@ interface Answer {
 }
 
 /** The parts of mysql2's connection that its types leave out. */
-type Driver = Connection & { stream: Socket; startTLS(onSecure: (error?: Error) => void): void };
+type Driver = Connection & {
+  stream: Socket;
+  sequenceId: number;
+  handlePacket(packet?: Packet): void;
+  startTLS(onSecure: (error?: Error) => void): void;
+};
+type Packet = { sequenceId: number; isError(): boolean };
 
 const MAX_ANSWER_BYTES = 128 * 2 ** 20;
+/** Short values take far more memory than bytes, so they have a limit of their own. */
+const MAX_ANSWER_VALUES = 5_000_000;
+/** What a packet counts as, in values. These allow a million rows, and the 4,096 columns that MySQL does. */
+const LEAST_ROW_WEIGHT = 5;
+const COLUMN_WEIGHT = 1000;
 
 export async function openSession(target: NodeTarget, options: SessionOptions): Promise<Session> {
   const { socket, serverVersion, offersTls } = await dial(target, options.timeoutMs);
@@ -56,14 +67,14 @@ export async function openSession(target: NodeTarget, options: SessionOptions): 
 
 /** A counter's exact value. A node that sends anything else is marked unhealthy, not believed. */
 export function toBigInt(cell: Cell | undefined): bigint {
-  if (typeof cell !== "string" || !/^\d{1,20}$/.test(cell)) throw notACounter();
+  if (typeof cell !== "string" || !/^\d{1,20}$/.test(cell)) throw unreadableAnswer();
   return BigInt(cell);
 }
 
 /** A level or a time, which may have a fraction. SQL gives NULL for the sum of no rows. */
 export function toAmount(cell: Cell | undefined): number {
   const amount = Number(cell ?? 0);
-  if (!(amount >= 0 && amount < 2 ** 64)) throw notACounter();
+  if (!(amount >= 0 && amount < 2 ** 64)) throw unreadableAnswer();
   return amount;
 }
 
@@ -78,6 +89,8 @@ class DriverSession implements Session {
   readonly #waiting = new Set<(error: ProblemError) => void>();
   #failure: ProblemError | null = null;
   #answerBytes = 0;
+  #answerValues = 0;
+  #packetWeight = COLUMN_WEIGHT;
   #loggedIn = false;
 
   constructor(target: NodeTarget, options: SessionOptions, socket: Socket, serverVersion: string, encrypted: boolean) {
@@ -106,6 +119,7 @@ class DriverSession implements Session {
     }) as Driver;
     this.#driver.on("error", (error: QueryError) => this.#fail(this.#describe(error)));
     this.#limitAnswers();
+    this.#vetPackets();
     this.#checkCertificateBeforeLogin();
     socket.resume();
   }
@@ -138,12 +152,24 @@ class DriverSession implements Session {
 
   #send(sql: string): Promise<Answer> {
     return this.#withDeadline<Answer>((resolve, reject) => {
-      this.#driver.query(sql, (error: QueryError | null, result: unknown, fields?: FieldPacket[]) => {
-        if (error === null) resolve(toAnswer(result, fields));
-        else if (error.fatal || error.errno === undefined || this.#fatalMessages?.test(error.message))
-          this.#fail(this.#describe(error));
-        else reject(new StatementError(this.#target, error.errno, error.message));
-      });
+      const answer: Answer = { columns: [], rows: [], affectedRows: 0 };
+      // Row by row, so that the driver's buffers are let go as they arrive.
+      this.#driver
+        .query(sql)
+        .on("fields", (fields: FieldPacket[] | undefined) => {
+          answer.columns = (fields ?? []).map(({ name }) => name);
+          this.#packetWeight = Math.max(answer.columns.length, LEAST_ROW_WEIGHT);
+        })
+        .on("result", (result: unknown) => {
+          if (Array.isArray(result)) answer.rows.push(result.map(toCell));
+          else answer.affectedRows = (result as ResultSetHeader).affectedRows;
+        })
+        .on("error", (error: QueryError) => {
+          if (error.fatal || error.errno === undefined || this.#fatalMessages?.test(error.message))
+            this.#fail(this.#describe(error));
+          else reject(new StatementError(this.#target, error.errno, error.message));
+        })
+        .on("end", () => resolve(answer));
     });
   }
 
@@ -153,6 +179,8 @@ class DriverSession implements Session {
     const timer = setTimeout(() => this.#fail(noAnswer(this.#target, this.#timeoutMs)), this.#timeoutMs);
     this.#waiting.add(reject);
     this.#answerBytes = 0;
+    this.#answerValues = 0;
+    this.#packetWeight = COLUMN_WEIGHT;
     try {
       start(resolve, reject);
       return await promise;
@@ -175,8 +203,22 @@ class DriverSession implements Session {
   #limitAnswers(): void {
     this.#driver.stream.on("data", (chunk: Buffer) => {
       this.#answerBytes += chunk.length;
-      if (this.#answerBytes > this.#maxAnswerBytes) this.#fail(answerTooLarge(this.#target, this.#maxAnswerBytes));
+      if (this.#answerBytes > this.#maxAnswerBytes) this.#fail(answerTooLarge(this.#target, this.#maxAnswerBytes, "bytes"));
     });
+  }
+
+  /** mysql2 takes any number of packets, and answers one that is out of order by printing a warning and reading on. */
+  #vetPackets(): void {
+    const handlePacket = this.#driver.handlePacket.bind(this.#driver);
+    this.#driver.handlePacket = (packet?: Packet): void => {
+      if (this.#failure !== null) return;
+      // A server that is closing the connection may send its error at any point.
+      if (packet?.isError()) this.#driver.sequenceId = packet.sequenceId;
+      this.#answerValues += this.#packetWeight;
+      if (packet && packet.sequenceId !== this.#driver.sequenceId) this.#fail(unreadableAnswer());
+      else if (this.#answerValues <= MAX_ANSWER_VALUES) handlePacket(packet);
+      else this.#fail(answerTooLarge(this.#target, MAX_ANSWER_VALUES, "values"));
+    };
   }
 
   /** mysql2 has no option for a pin and checks an IP address against "localhost". It logs in from `onSecure`. */
@@ -193,11 +235,6 @@ class DriverSession implements Session {
   }
 }
 
-function toAnswer(result: unknown, fields: FieldPacket[] | undefined): Answer {
-  if (!Array.isArray(result)) return { columns: [], rows: [], affectedRows: (result as ResultSetHeader).affectedRows };
-  return {
-    columns: (fields ?? []).map((field) => field.name),
-    rows: (result as (Buffer | null)[][]).map((row) => row.map((cell) => cell?.toString() ?? null)),
-    affectedRows: 0,
-  };
+function toCell(bytes: Buffer | null): Cell {
+  return bytes && storable(bytes.toString());
 }
