@@ -1,6 +1,7 @@
+import { DISK_FULL } from "@cachedeck/core/disk-full";
 import type { Problem } from "@cachedeck/core/fleet/node";
 import { SECOND_MS } from "@cachedeck/core/time/units";
-import { DISK_FULL, findStoreProblem } from "@cachedeck/db/condition";
+import { findStoreProblem } from "@cachedeck/db/condition";
 import type { Sql, Store } from "@cachedeck/db/store";
 
 const CONTROL_SILENCE = "15s";

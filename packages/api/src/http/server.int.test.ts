@@ -1,3 +1,4 @@
+import { withClient } from "@cachedeck/db/session";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { appRouter } from "../root.ts";
 import { listOperations } from "./operations.ts";
@@ -23,7 +24,12 @@ test("health needs no login, and is 200 only while a control service is heard fr
     await server.store.prisma.controlReplica.upsert({ where: { id: "a" }, create: replica, update: replica });
     return (await server.call("GET /health")).status;
   };
-  expect(await (await server.call("GET /health")).json()).toMatchObject({ ok: false, store: true, control: false, problem: { code: "no-control" } });
+  expect(await (await server.call("GET /health")).json()).toMatchObject({
+    ok: false,
+    store: true,
+    control: false,
+    problem: { code: "no-control" },
+  });
   expect(await heard(20_000)).toBe(503);
   expect(await heard(0)).toBe(200);
 });
@@ -66,6 +72,46 @@ describe("REST input", () => {
     expect((await rest("POST /clusters", " ".repeat(8 * 2 ** 20 + 1))).status).toBe(413);
     expect((await server.call("POST /auth/sign-in/email", {}, " ".repeat(20_000))).status).toBe(413);
   });
+});
+
+test("a body nested without end, and too long a batch, are refused", async () => {
+  const nested = `{"name": ${"[".repeat(200_000)}${"]".repeat(200_000)}}`;
+  const batch = `POST /trpc/${Array(51).fill("access.me").join()}?batch=1`;
+  expect((await server.call("POST /v1/clusters", admin.token, nested)).status).toBe(400);
+  expect((await server.call("POST /trpc/fleet.createCluster", admin.session, nested)).status).toBe(400);
+  expect((await server.call(batch, admin.session, {})).status).toBe(400);
+});
+
+test("a person with 256 requests in progress is refused more, and nobody else is", async () => {
+  const other = await server.join("patient@example.com", "viewer");
+  const release = Promise.withResolvers<void>();
+  // A request is in progress until its body has arrived.
+  const slowBody = () => new ReadableStream({ pull: (stream) => release.promise.then(() => stream.close()) });
+  const calls = Array.from({ length: 257 }, () => server.call("POST /v1/check", admin.token, slowBody()));
+  const refusal = await Promise.race(calls);
+  expect([refusal.status, (await refusal.json()).message]).toEqual([429, expect.stringContaining("256 requests")]);
+  expect((await server.call("GET /v1/me", other.token)).status).toBe(200);
+  release.resolve();
+  expect((await Promise.all(calls)).filter(({ status }) => status === 429)).toHaveLength(1);
+  expect((await server.call("GET /v1/me", admin.token)).status).toBe(200);
+});
+
+test("a store that cannot be reached is named, and the API is back with it", async () => {
+  const log = vi.spyOn(console, "error").mockImplementation(() => {});
+  const { pool } = server.store;
+  const [{ name }] = (await pool.query("SELECT current_database() AS name")).rows;
+  const maintenance = new URL("postgres", pool.options.connectionString).href;
+  await withClient(maintenance, async (client) => {
+    await client.query(`ALTER DATABASE ${name} ALLOW_CONNECTIONS false`);
+    await client.query("SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = $1", [name]);
+    for (const credentials of [admin.token, admin.session]) {
+      const reply = await server.call("GET /v1/clusters", credentials);
+      expect([reply.status, (await reply.json()).problem?.code]).toEqual([503, "store-down"]);
+    }
+    await client.query(`ALTER DATABASE ${name} ALLOW_CONNECTIONS true`);
+  });
+  expect((await server.call("GET /v1/clusters", admin.token)).status).toBe(200);
+  log.mockRestore();
 });
 
 test("an unexpected failure is logged, and tells the caller nothing of itself", async () => {

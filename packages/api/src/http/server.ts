@@ -8,6 +8,7 @@ import { findStoreFailure, NOT_SIGNED_IN } from "../errors.ts";
 import { metricsResponse } from "../metrics/response.ts";
 import { appRouter } from "../root.ts";
 import type { Caller, Context } from "../trpc.ts";
+import { createCrowdingLimit } from "./crowding.ts";
 import { failureResponse, logFailure } from "./failure.ts";
 import { healthResponse } from "./health.ts";
 import { describeApi } from "./openapi.ts";
@@ -30,6 +31,7 @@ export function createApiServer(settings: AuthSettings): ApiServer {
   const { store, baseUrl } = settings;
   const auth = createAuth(settings);
   const handleRest = createRestHandler(appRouter);
+  const limitCrowding = createCrowdingLimit();
   let document: OpenAPIObject | undefined;
 
   function openApi(): OpenAPIObject {
@@ -55,6 +57,11 @@ export function createApiServer(settings: AuthSettings): ApiServer {
       return handleSignIn(await withLimitedBody(request, false), auth, settings);
 
     const ctx = await createContext(request.headers);
+    const answer = (): Promise<Response> => routeCall(request, pathname, ctx);
+    return ctx.actor ? limitCrowding(ctx.actor.name, answer) : answer();
+  }
+
+  async function routeCall(request: Request, pathname: string, ctx: Context): Promise<Response> {
     if (pathname === "/metrics") return metricsResponse(ctx);
     if (pathname.startsWith(`${TRPC_PREFIX}/`)) {
       return fetchRequestHandler({

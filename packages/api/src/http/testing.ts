@@ -11,7 +11,7 @@ export type Credentials = Record<string, string>;
 
 export interface TestServer {
   store: Store;
-  /** `route` is a method and a path under /api, such as "GET /v1/me". A body that is not a string is sent as JSON. */
+  /** `route` is a method and a path under /api, such as "GET /v1/me". A body that is not a string or a stream is sent as JSON. */
   call(route: string, headers?: Credentials, body?: unknown): Promise<Response>;
   /** Adds a person, signs them in and gives them a token. */
   join(email: string, role: Role): Promise<{ session: Credentials; token: Credentials }>;
@@ -43,7 +43,8 @@ export async function startTestServer(): Promise<TestServer> {
       new Request(`${BASE_URL}/api${path}`, {
         method,
         headers: { host: new URL(BASE_URL).host, "content-type": "application/json", ...headers },
-        body: typeof body === "string" ? body : JSON.stringify(body),
+        body: typeof body === "string" || body instanceof ReadableStream ? body : JSON.stringify(body),
+        duplex: "half",
       }),
     );
   }
