@@ -58,7 +58,9 @@ export async function startChecks(rig: Rig, { ttlsMs }: Wishes, canaries: Canary
     return rowCount === 4;
   }
   const uncounted = () =>
-    Promise.all(applications.map(async ({ table, tally }) => tally.sent - (await rig.rowOf(table)).calls));
+    Promise.all(
+      applications.map(async ({ table, tally }) => tally.sent - tally.betweenCaches - (await rig.rowOf(table)).calls),
+    );
   let lost = applications.map(() => 0);
 
   return {
@@ -90,9 +92,9 @@ export async function startChecks(rig: Rig, { ttlsMs }: Wishes, canaries: Canary
       const before = lost;
       async function surplus() {
         lost = await uncounted();
-        return applications.flatMap(({ table }, index) => {
+        return applications.flatMap(({ table, tally }, index) => {
           const calls = before[index] - lost[index];
-          return calls === 0 || (calls < 0 && mayLose.includes(table)) ? [] : { table, calls };
+          return calls === 0 || (calls < 0 && mayLose.includes(table)) ? [] : { table, calls, tally };
         });
       }
       await expect

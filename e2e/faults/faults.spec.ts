@@ -1,3 +1,4 @@
+import { writeFile } from "node:fs/promises";
 import { runSql } from "@cachedeck/lab/servers/client";
 import { Random } from "@cachedeck/lab/shop/random";
 import { waitFor } from "@cachedeck/lab/system/wait";
@@ -11,6 +12,8 @@ import { startWishes } from "./wishes.ts";
 const { kinds, walkedThroughEveryChange } = createFaults();
 const COUNT = Number(process.env.FAULTS ?? kinds.length);
 const FULL_COUNT = 200;
+const LAUNCHER_LINE =
+  /^(Connecting to|Starting the|Cachedeck is running|The control service is running|The \w+ service exited \(SIGKILL)/;
 const CANARY_DELAYS_MS = [0, 11_000, 22_000];
 
 /** Each kind once, and then all of them in proportion to their weights, shuffled. */
@@ -22,6 +25,14 @@ function deal(random: Random) {
       .sort((a, b) => a.place - b.place)
       .map(({ kind }) => kind);
   return [...kinds, ...Array.from({ length: COUNT }, shuffled).flat()].slice(0, COUNT);
+}
+
+function expectCleanLogs({ rig: { output, secrets } }: Scene) {
+  const lines = output().split("\n").filter(Boolean);
+  const records = lines.filter((line) => !LAUNCHER_LINE.test(line)).map((line) => JSON.parse(line));
+  expect(records.filter(({ level, time, name, msg }) => !(level && time && name && msg))).toEqual([]);
+  expect(records.filter(({ msg }) => /DeprecationWarning|MaxListeners/.test(msg))).toEqual([]);
+  expect(lines.filter((line) => secrets.some((secret) => line.includes(secret)))).toEqual([]);
 }
 
 /** Does by hand what each check is there to catch. It leaves the fleet in ruins. */
@@ -55,6 +66,7 @@ test(`after each of ${COUNT} faults the fleet converges, and nothing is lost, do
       stack.adopt(await startCanary(rig, `canary${index}`, delayMs), (canary) => canary.stop()),
     ),
   );
+  stack.defer(() => writeFile(test.info().outputPath("services.log"), rig.output()));
   const wishes = startWishes(rig);
   const checks = await startChecks(rig, wishes, canaries);
   const scene = { rig, wishes, checks, random: new Random(Number(process.env.FAULT_SEED ?? 1)) };
@@ -89,7 +101,9 @@ test(`after each of ${COUNT} faults the fleet converges, and nothing is lost, do
   const sum = (numbers: number[]) => numbers.reduce((total, number) => total + number);
   console.log(
     `${COUNT} faults on ${steady.real ? "ProxySQL" : "a stand-in"} and ${readyset.real ? "Readyset" : "a stand-in"}, ` +
-      `under ${sum(applications.map(({ tally }) => tally.sent))} calls, with ${sum(outages)} outages mailed.`,
+      `under ${sum(applications.map(({ tally }) => tally.sent))} calls, with ${sum(outages)} outages mailed. ` +
+      `Readyset refused ${applications[2].tally.betweenCaches} calls while it replaced a cache.`,
   );
+  expectCleanLogs(scene);
   await showThatEachCheckCanFail(scene);
 });

@@ -10,6 +10,7 @@ import { startMysql } from "@cachedeck/lab/servers/mysql";
 import { startProxysql } from "@cachedeck/lab/servers/proxysql";
 import { startReadyset } from "@cachedeck/lab/servers/readyset";
 import { runProgram } from "@cachedeck/lab/system/child";
+import { keepIn } from "@cachedeck/lab/system/keep";
 import { startRelay } from "@cachedeck/lab/system/relay";
 import { waitFor } from "@cachedeck/lab/system/wait";
 import { startApplication } from "./application.ts";
@@ -23,10 +24,15 @@ export async function serviceOf(launcher: { pid: number }) {
   return { pid, rssMb: Math.round(rssKb / 1024) };
 }
 
+/** It is started again by itself, and recovers from its log. */
+export async function killPostgres(folder: string) {
+  const [pid] = (await readFile(join(folder, "data/postmaster.pid"), "utf8")).split("\n");
+  process.kill(Number(pid), "SIGKILL");
+}
+
 /** Web, control and PostgreSQL as separate processes, over a small fleet with three cached queries under traffic. */
 export async function startRig(stack: AsyncDisposableStack, pollInterval: string) {
-  const kept = <T extends { stop(): Promise<unknown> }>(part: T) =>
-    stack.adopt(part, () => part.stop() as Promise<void>);
+  const kept = keepIn(stack);
   const folder = stack.adopt(await mkdtemp(join(tmpdir(), "cachedeck-faults-")), (path) =>
     rm(path, { recursive: true }),
   );
@@ -69,7 +75,7 @@ export async function startRig(stack: AsyncDisposableStack, pollInterval: string
     CACHEDECK_POLL_INTERVAL: pollInterval,
     SMTP_URL: mailpit.smtpUrl,
     TEST_CLOCK_FILE: clockFile,
-    NODE_OPTIONS: `--import ${import.meta.resolve("./clock.ts")}`,
+    NODE_OPTIONS: `--trace-deprecation --import ${import.meta.resolve("./clock.ts")}`,
   };
   const startWeb = (port: string) =>
     startCachedeck(["--only", "web", "--data-dir", join(folder, "web"), "--port", port], { env });
@@ -111,9 +117,11 @@ export async function startRig(stack: AsyncDisposableStack, pollInterval: string
     ),
   );
 
+  let earlierOutput = "";
   async function kill(launcher: typeof services.control) {
     process.kill((await serviceOf(launcher)).pid, "SIGKILL");
     await launcher.stop("SIGKILL");
+    earlierOutput += launcher.output();
   }
 
   return {
@@ -133,6 +141,12 @@ export async function startRig(stack: AsyncDisposableStack, pollInterval: string
       services,
       rowOf,
     },
+    /** Everything that the services and their launchers have printed. */
+    output: () => earlierOutput + services.web.output() + services.control.output(),
+    secrets: [
+      ...[postgres.url, steady.adminUrl, readyset.url, mysql.monitorUrl].map((each) => new URL(each).password),
+      ...[env.CACHEDECK_SECRET, ADMIN.password, ADMIN.token],
+    ],
     async killWeb() {
       await kill(services.web);
       services.web = await waitFor("web to start again", () => startWeb(new URL(url).port));
@@ -142,11 +156,7 @@ export async function startRig(stack: AsyncDisposableStack, pollInterval: string
       services.control = startControl();
       await services.control.waitFor(/is running/);
     },
-    /** It is started again by itself, and recovers from its log. */
-    async killPostgres() {
-      const [pid] = (await readFile(join(folder, "postgres/data/postmaster.pid"), "utf8")).split("\n");
-      process.kill(Number(pid), "SIGKILL");
-    },
+    killPostgres: () => killPostgres(join(folder, "postgres")),
     stepClock: (offsetMs: number) => writeFile(clockFile, String(offsetMs)),
   };
 }

@@ -1,3 +1,5 @@
+import { DISK_FULL, DISK_FULL_STATE } from "@cachedeck/core/disk-full";
+
 /** Control characters, line separators and direction overrides, any of which can rewrite what a terminal shows. */
 const UNPRINTABLE = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
 const SHORT_ESCAPES: Record<string, string> = { "\n": "\\n", "\r": "\\r", "\t": "\\t" };
@@ -34,7 +36,9 @@ export function describeError(error: unknown): string {
   if (!(error instanceof Error)) return String(error);
   const { code, path } = error as NodeJS.ErrnoException;
   if (code === "EISDIR") return "That is a folder, not a file.";
-  if (code === "ENOSPC") return `The disk${path ? ` that holds ${path}` : ""} is full. Free some space, then try again.`;
+  if (code === DISK_FULL_STATE) return `${DISK_FULL.message} ${DISK_FULL.fix}`;
+  if (code === "ENOSPC")
+    return `The disk${path ? ` that holds ${path}` : ""} is full. Free some space, then try again.`;
   if (path && code && code in FILE_PROBLEMS) return `${path} ${FILE_PROBLEMS[code]}.`;
   return error.message;
 }

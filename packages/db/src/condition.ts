@@ -1,11 +1,6 @@
+import { DISK_FULL, DISK_FULL_STATE } from "@cachedeck/core/disk-full";
 import type { Problem } from "@cachedeck/core/fleet/node";
 import pg from "pg";
-
-export const DISK_FULL: Problem = {
-  code: "disk-full",
-  message: "The disk of Cachedeck's store is full, so history, changes and alerts cannot be saved.",
-  fix: "Free some space on it. What is stored is safe, your caches carry on, and Cachedeck resumes by itself.",
-};
 
 const STORE_DOWN: Problem = {
   code: "store-down",
@@ -13,7 +8,6 @@ const STORE_DOWN: Problem = {
   fix: "Check that PostgreSQL is running and that its disk is not full; the doctor command says which. Your caches carry on.",
 };
 
-const DISK_FULL_STATE = "53100";
 const TIMEOUT_MS = 5000;
 
 /** The rows spill into a temporary file of about 250 kB, which needs no privilege and leaves nothing behind. */

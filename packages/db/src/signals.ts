@@ -27,7 +27,11 @@ export async function openSignals(databaseUrl: string, pool: pg.Pool): Promise<S
   let closed = false;
 
   async function listen(): Promise<void> {
-    client = new pg.Client({ connectionString: databaseUrl, connectionTimeoutMillis: CONNECT_TIMEOUT_MS, keepAlive: true });
+    client = new pg.Client({
+      connectionString: databaseUrl,
+      connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
+      keepAlive: true,
+    });
     client.on("notification", ({ payload }) => emitter.emit("signal", JSON.parse(payload ?? "{}")));
     // Every failure, of connecting too, is followed by "end".
     client.on("error", () => {});

@@ -27,7 +27,12 @@ export interface StoreOptions {
   onError?: (error: unknown) => void;
 }
 
-export async function openStore({ databaseUrl, secret, onError = console.error }: StoreOptions): Promise<Store> {
+/** The driver hangs its whole connection on an error, and that must not be printed. */
+function printMessage(error: unknown): void {
+  console.error(String(error));
+}
+
+export async function openStore({ databaseUrl, secret, onError = printMessage }: StoreOptions): Promise<Store> {
   // Prisma shifts timestamps unless the session is in UTC. Compiling a plan over many partitions costs more than it saves.
   const pool = new pg.Pool({
     connectionString: databaseUrl,

@@ -32,7 +32,9 @@ async function holdShare(services: Services, replica: Replica, signal: AbortSign
       letGo,
       running: true,
       ended: runCluster(services, clusterId, inTurn, AbortSignal.any([signal, letGo.signal]))
-        .catch((err: unknown) => reportFailure(services, { err, clusterId }, "cluster interrupted; it will start again"))
+        .catch((err: unknown) =>
+          reportFailure(services, { err, clusterId }, "cluster interrupted; it will start again"),
+        )
         .finally(() => {
           holding.running = false;
         }),

@@ -9,6 +9,7 @@ import { startMysql } from "@cachedeck/lab/servers/mysql";
 import { startProxysql } from "@cachedeck/lab/servers/proxysql";
 import { errorAnswer, rowsAnswer, SqlError } from "@cachedeck/lab/stand-in/wire/answers";
 import { frame, HEADER_BYTES, lengthCoded, readPackets } from "@cachedeck/lab/stand-in/wire/packets";
+import { keepIn } from "@cachedeck/lab/system/keep";
 import { LOOPBACK } from "@cachedeck/lab/system/ports";
 import { expect, test } from "vitest";
 import { openDeck, repeat } from "../testing/deck.ts";
@@ -101,7 +102,7 @@ async function startImpostor(adminUrl: string, { greet, answer, alter }: Vice, i
 
 test("nodes that answer rubbish, endlessly or never are down with a cause, harm nothing, and come back", async () => {
   await using stack = new AsyncDisposableStack();
-  const kept = (server) => stack.adopt(server, () => server.stop());
+  const kept = keepIn(stack);
   const deck = stack.adopt(await openDeck(), ({ close }) => close());
   const mysql = kept(await startMysql());
   await mysql.query("CREATE TABLE counted (id INT PRIMARY KEY, v INT) SELECT 1 id, 1 v");
@@ -150,6 +151,9 @@ test("nodes that answer rubbish, endlessly or never are down with a cause, harm 
   misbehaving = false;
   await expect.poll(states, { interval: 200 }).toEqual({ honest: "up", ...every(() => "up") });
   await expect.poll(counted).toBe(sent);
-  const records = log.trim().split("\n").map((line) => JSON.parse(line));
+  const records = log
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
   expect(records.filter(({ node }) => !(node in VICES))).toEqual([]);
 });

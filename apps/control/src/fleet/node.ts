@@ -22,7 +22,11 @@ type Found = Pick<StoredNode, "profile" | "links" | "otherRules" | "blocked">;
 /** Reading an endless answer up to its limit takes CPU from every other node, so it is not tried at each poll. */
 const REST_AFTER_FLOOD_MS = 10_000;
 
-const UNEXPECTED: Problem = { code: "unexpected", message: "The node could not be read.", fix: "The control log has the cause." };
+const UNEXPECTED: Problem = {
+  code: "unexpected",
+  message: "The node could not be read.",
+  fix: "The control log has the cause.",
+};
 const STOPPED: Problem = { code: "unavailable", message: "This node is being reconnected.", fix: "Try again." };
 
 /** One server of a cluster: its connection, used by one piece of work at a time, and what was last found there. */
@@ -90,7 +94,8 @@ export class FleetNode implements LinkedNode {
         if (!(error instanceof ProblemError)) throw error;
         const { code } = error.problem;
         if (reused && code === "connection-lost") return attempt();
-        if (code === "answer-too-large") this.#rest = { untilMs: performance.now() + REST_AFTER_FLOOD_MS, cause: error };
+        if (code === "answer-too-large")
+          this.#rest = { untilMs: performance.now() + REST_AFTER_FLOOD_MS, cause: error };
         throw error;
       }
     };

@@ -14,7 +14,13 @@ export default function PageError(): ReactNode {
         title="This page could not be shown"
         action={<Button onClick={() => location.reload()}>Try again</Button>}
       >
-        {problem ? `${problem.message} ${problem.fix}` : (<>Your caches carry on. If it happens again, run <code>cachedeck doctor</code> and read the server's log.</>)}
+        {problem ? (
+          `${problem.message} ${problem.fix}`
+        ) : (
+          <>
+            Your caches carry on. If it happens again, run <code>cachedeck doctor</code> and read the server's log.
+          </>
+        )}
       </Empty>
     </div>
   );

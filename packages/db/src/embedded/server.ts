@@ -17,7 +17,7 @@ import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
-import { DISK_FULL } from "../condition.ts";
+import { DISK_FULL } from "@cachedeck/core/disk-full";
 import { withClient } from "../session.ts";
 import { IS_ROOT, installPrograms } from "./programs.ts";
 

@@ -54,7 +54,10 @@ export async function openReplica(databaseUrl: string, id: string, onLost: () =>
       return rows[0] as Heartbeat;
     },
     async tryHold(clusterId: number): Promise<boolean> {
-      const { rows } = await query<{ held: boolean }>("SELECT pg_try_advisory_lock($1, $2) AS held", [CLUSTER_LOCKS, clusterId]);
+      const { rows } = await query<{ held: boolean }>("SELECT pg_try_advisory_lock($1, $2) AS held", [
+        CLUSTER_LOCKS,
+        clusterId,
+      ]);
       return rows[0]?.held === true;
     },
     async release(clusterId: number): Promise<void> {

@@ -37,7 +37,9 @@ export function storable(text: string): string {
 }
 
 function quoteServer({ password }: NodeTarget, message: string): string {
-  return storable((password === "" ? message : message.replaceAll(password, "***")).slice(0, MAX_SERVER_MESSAGE_LENGTH));
+  return storable(
+    (password === "" ? message : message.replaceAll(password, "***")).slice(0, MAX_SERVER_MESSAGE_LENGTH),
+  );
 }
 
 export function dialFailure(address: Address, error: NodeJS.ErrnoException): ProblemError {

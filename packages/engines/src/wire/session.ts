@@ -3,7 +3,15 @@ import type { TLSSocket } from "node:tls";
 import type { NodeTarget, ProblemError } from "@cachedeck/core/fleet/node";
 import mysql, { type Connection, type FieldPacket, type QueryError, type ResultSetHeader } from "mysql2";
 import { dial } from "./dial.ts";
-import { answerTooLarge, connectionLost, loginFailure, noAnswer, StatementError, storable, unreadableAnswer } from "./failures.ts";
+import {
+  answerTooLarge,
+  connectionLost,
+  loginFailure,
+  noAnswer,
+  StatementError,
+  storable,
+  unreadableAnswer,
+} from "./failures.ts";
 import { certificateFailure, sslOptions } from "./tls.ts";
 
 /** Every value arrives as the server's own text, so 64-bit counters stay exact. */
@@ -203,7 +211,8 @@ class DriverSession implements Session {
   #limitAnswers(): void {
     this.#driver.stream.on("data", (chunk: Buffer) => {
       this.#answerBytes += chunk.length;
-      if (this.#answerBytes > this.#maxAnswerBytes) this.#fail(answerTooLarge(this.#target, this.#maxAnswerBytes, "bytes"));
+      if (this.#answerBytes > this.#maxAnswerBytes)
+        this.#fail(answerTooLarge(this.#target, this.#maxAnswerBytes, "bytes"));
     });
   }
 
