@@ -26,11 +26,11 @@ test("a full disk is named everywhere, loses nothing stored, and is over when sp
   const [dataDir, filler] = [join(folder, "data"), join(folder, "filler")];
   const fill = () => expect(writeFile(filler, Buffer.alloc(blocks * bsize), { flag: "a" })).rejects.toThrow("ENOSPC");
 
-  const mysql = kept(await startMysql());
+  const mysql = await kept(startMysql());
   await mysql.query("CREATE TABLE steady (id INT PRIMARY KEY, v INT) SELECT 1 id, 42 v");
-  const proxy = kept(await startProxysql({ backends: [mysql] }));
+  const proxy = await kept(startProxysql({ backends: [mysql] }));
   const env = { ...ADMIN_SETTINGS, CACHEDECK_POLL_INTERVAL: "1s" };
-  const running = kept(await startCachedeck(["--data-dir", dataDir], { env }));
+  const running = await kept(startCachedeck(["--data-dir", dataDir], { env }));
   stack.defer(() => writeFile(test.info().outputPath("services.log"), running.output()));
   const { url } = running;
   const api = connectApi(url, ADMIN.token);
@@ -42,7 +42,7 @@ test("a full disk is named everywhere, loses nothing stored, and is over when sp
   await api("POST", "/clusters", { name: "main" });
   await api("POST", "/clusters/main/nodes", { name: "proxy", engine: "proxysql", url: proxy.adminUrl });
   await waitFor("a poll", async () => (await api("GET", "/clusters/main/node-totals", { from: "now-1m" })).nodes[0]);
-  const application = kept(startApplication(proxy.clientUrl, "steady", false));
+  const application = await kept(startApplication(proxy.clientUrl, "steady", false));
   const { id } = await waitFor("the query", () => row().then((found) => found.verdict === "safe" && found));
   await api("PUT", `/queries/${id}/cache`, { ttl: "100ms" });
   await page.request.post(`${url}/api/auth/sign-in/email`, { data: { email: ADMIN.email, password: ADMIN.password } });

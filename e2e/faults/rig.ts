@@ -98,11 +98,13 @@ export async function startRig(stack: AsyncDisposableStack, pollInterval: string
     async () => (await api("GET", "/clusters/main/node-totals", { from: "now-1m" })).nodes.length === 4,
   );
 
-  const applications = [
-    startApplication(steady.clientUrl, "steady", false),
-    startApplication(shaky.clientUrl, "shaky", false),
-    startApplication(readyset.url, "ready", true),
-  ].map(kept);
+  const applications = await Promise.all(
+    [
+      startApplication(steady.clientUrl, "steady", false),
+      startApplication(shaky.clientUrl, "shaky", false),
+      startApplication(readyset.url, "ready", true),
+    ].map(kept),
+  );
   const rowOf = async (table: string) =>
     (
       await api("GET", "/clusters/main/queries", {

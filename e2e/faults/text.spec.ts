@@ -36,7 +36,7 @@ test("awkward text stays text in admin SQL, pages, tooltips, mail, CSV, metrics 
   const dataDir = stack.adopt(await mkdtemp(join(tmpdir(), "cachedeck-text-")), (path) =>
     rm(path, { recursive: true }),
   );
-  const mailpit = kept(await startMailpit());
+  const mailpit = await kept(startMailpit());
   const env = { ...ADMIN_SETTINGS, CACHEDECK_POLL_INTERVAL: "1s", SMTP_URL: mailpit.smtpUrl };
   const [mysql, { url, output }] = await Promise.all([
     startMysql().then(kept),

@@ -104,10 +104,10 @@ test("nodes that answer rubbish, endlessly or never are down with a cause, harm 
   await using stack = new AsyncDisposableStack();
   const kept = keepIn(stack);
   const deck = stack.adopt(await openDeck(), ({ close }) => close());
-  const mysql = kept(await startMysql());
+  const mysql = await kept(startMysql());
   await mysql.query("CREATE TABLE counted (id INT PRIMARY KEY, v INT) SELECT 1 id, 1 v");
-  const honest = kept(await startProxysql({ backends: [mysql] }));
-  const imitated = kept(await startProxysql({ backends: [mysql], standIn: true }));
+  const honest = await kept(startProxysql({ backends: [mysql] }));
+  const imitated = await kept(startProxysql({ backends: [mysql], standIn: true }));
 
   const main = new URL("../main.ts", import.meta.url).pathname;
   const control = spawn(process.execPath, [`--max-old-space-size=${HEAP_MB}`, main], {
