@@ -83,7 +83,10 @@ async function startShop(keep: Keep, qps: number, onProgress: OnProgress): Promi
   // The load would otherwise lead the first screen of queries.
   await mysql.query("TRUNCATE performance_schema.events_statements_summary_by_digest");
   const urls = proxies.map((proxy) => proxy.clientUrl);
-  const traffic = await keep(startTraffic({ urls, urlsByAccount: { mobile: [readyset.url] }, qps }));
+  // ProxySQL counts each prepare as a call, so a pool that kept preparing would turn the cluster's figures into bounds.
+  const traffic = await keep(
+    startTraffic({ urls, keepsConnections: true, urlsByAccount: { mobile: [readyset.url] }, qps }),
+  );
   return { mysql, proxies, readyset, traffic };
 }
 

@@ -3,8 +3,6 @@ import { connectTo } from "../servers/client.ts";
 
 const CONNECTIONS = 3;
 const MAX_WAITING = 200;
-// A statement prepared before a Readyset cache existed never uses it, so, like a real pool, a lane renews connections.
-const CONNECTION_LIFE_MS = 10_000;
 
 export interface Job {
   run(connection: Connection): Promise<void>;
@@ -15,13 +13,15 @@ export interface Job {
 /** One account's connections to one server. A slow or dead server holds up only its own lanes. */
 export class Lane {
   readonly #target: ConnectionOptions;
+  readonly #connectionLifeMs: number;
   readonly #waiting: Job[] = [];
   readonly #idle: { connection: Connection; openedAtMs: number }[] = [];
   readonly #open = new Set<Connection>();
   readonly #workers = new Set<Promise<void>>();
   #closed = false;
 
-  constructor(target: ConnectionOptions) {
+  constructor(target: ConnectionOptions, connectionLifeMs: number) {
+    this.#connectionLifeMs = connectionLifeMs;
     this.#target = target;
   }
 
@@ -56,7 +56,7 @@ export class Lane {
 
   async #run(job: Job): Promise<void> {
     let held = this.#idle.pop();
-    if (held && Date.now() - held.openedAtMs > CONNECTION_LIFE_MS) {
+    if (held && Date.now() - held.openedAtMs > this.#connectionLifeMs) {
       this.#open.delete(held.connection);
       held.connection.end().catch(() => {});
       held = undefined;

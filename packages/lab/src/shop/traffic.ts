@@ -9,12 +9,16 @@ import { type ShopAccount, WORKLOAD } from "./workload.ts";
 const TICK_MS = 20;
 const MAX_CATCH_UP_MS = 1000;
 const STOP_GRACE_MS = 2000;
+// A statement prepared before a Readyset cache existed never uses it, so, like a real pool, a lane renews connections.
+const CONNECTION_LIFE_MS = 10_000;
 
 export interface TrafficOptions {
   /** Calls are spread evenly over these. Only host and port count: each account logs in as itself. */
   urls: string[];
   /** Sends an account's calls somewhere else. */
   urlsByAccount?: Partial<Record<ShopAccount, string[]>>;
+  /** Whether connections to `urls` are never renewed, and so prepare each statement once. */
+  keepsConnections?: boolean;
   /** Statements a second. */
   qps?: number;
   seed?: number;
@@ -125,11 +129,20 @@ export function startTraffic(options: TrafficOptions): Traffic {
   };
 }
 
-function chooseActivities({ urls, urlsByAccount, only }: TrafficOptions): (Activity & { lanes: Lane[] })[] {
+function chooseActivities({
+  urls,
+  urlsByAccount,
+  keepsConnections,
+  only,
+}: TrafficOptions): (Activity & { lanes: Lane[] })[] {
   const chosen = (Object.keys(WORKLOAD) as ShopAccount[]).flatMap((account) => {
+    const lifeMs = keepsConnections && !urlsByAccount?.[account] ? Infinity : CONNECTION_LIFE_MS;
     const lanes = (urlsByAccount?.[account] ?? urls).map((url) => {
       const { hostname, port } = new URL(url);
-      return new Lane({ host: hostname, port: Number(port || 3306), ...APP_ACCOUNTS[account], database: SHOP_SCHEMA });
+      return new Lane(
+        { host: hostname, port: Number(port || 3306), ...APP_ACCOUNTS[account], database: SHOP_SCHEMA },
+        lifeMs,
+      );
     });
     return WORKLOAD[account]
       .filter(({ shapes }) => !only || only.includes(account) || shapes.some(({ name }) => only.includes(name)))
