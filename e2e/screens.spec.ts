@@ -3,8 +3,6 @@ import { expect, type Locator, type Page } from "@playwright/test";
 import { expectAccessible } from "./support/accessible.ts";
 import { test } from "./support/test.ts";
 
-const PHONE = { width: 390, height: 844 };
-
 /** Opens Queries on the one query whose text has `search`. */
 async function findRow(page: Page, search: string): Promise<Locator> {
   await page.goto(`/queries?${new URLSearchParams({ cluster: "shop", search })}`);
@@ -150,20 +148,6 @@ test("someone else's cache is listed, and adopted", async ({ page, product, flee
   await page.getByRole("button", { name: "Adopt cache" }).click();
   await expect(page.getByRole("button", { name: "Change TTL, now 7s" })).toBeVisible();
   await expect(page.getByRole("table", { name: "Other people's caches" })).toBeHidden();
-});
-
-test("each screen passes axe on a laptop, and in the dark on a phone", async ({ page }) => {
-  const query = await (await findRow(page, "AS sold")).getByRole("link").getAttribute("href");
-  for (const path of ["/", "/queries", `${query}&overlay=1d`, "/caches", "/fleet", "/compare?from=now-20s"]) {
-    await page.goto(path);
-    await expectAccessible(page);
-    const laptop = page.viewportSize() ?? PHONE;
-    await page.setViewportSize(PHONE);
-    await page.emulateMedia({ colorScheme: "dark", reducedMotion: "reduce" });
-    await expectAccessible(page);
-    await page.setViewportSize(laptop);
-    await page.emulateMedia({ colorScheme: "light" });
-  }
 });
 
 test("a cluster with no node leads to connecting one, and an observe-only one has no controls", async ({

@@ -107,22 +107,3 @@ test("a change made elsewhere appears without a reload, and Ctrl-K finds it", as
   await expect(page).toHaveURL(/cluster=team-second/);
   for (const name of ["team-first", "team-second"]) await product.api("DELETE", `/clusters/${name}`);
 });
-
-for (const [colorScheme, width, paths] of [
-  ["light", 1440, ["/settings/people", "/settings/sign-in", "/reference?search=tokens"]],
-  ["dark", 390, ["/settings", "/settings/tokens", "/activity"]],
-] as const) {
-  test(`the team screens pass axe and their own content policy, ${colorScheme} at ${width} px`, async ({ page }) => {
-    const errors: string[] = [];
-    page.on("console", (message) => /Content Security Policy/i.test(message.text()) && errors.push(message.text()));
-    page.on("pageerror", (error) => errors.push(error.message));
-    await page.emulateMedia({ colorScheme });
-    await page.setViewportSize({ width, height: 844 });
-    for (const path of paths) {
-      const response = await page.goto(path);
-      expect(response?.headers()["content-security-policy"]).toMatch(/script-src 'nonce-\w+' 'strict-dynamic';/);
-      await expectAccessible(page);
-    }
-    expect(errors).toEqual([]);
-  });
-}

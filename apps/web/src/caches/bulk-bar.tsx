@@ -1,7 +1,7 @@
 "use client";
 import { useMutation } from "@tanstack/react-query";
 import { X } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { useTRPC } from "#trpc/client.tsx";
 import { Button } from "#ui/button.tsx";
 import { formatCount, plural } from "#ui/format.ts";
@@ -13,7 +13,6 @@ import { TtlForm } from "./ttl.tsx";
 
 /** Floats over the foot of the page while rows are selected. */
 export function BulkBar({ selection }: { selection: Selection }): ReactNode {
-  const [choosingTtl, setChoosingTtl] = useState(false);
   const announce = useAnnounce();
   const { mutate, isPending } = useMutation(
     useTRPC().caches.bulk.mutationOptions({
@@ -24,7 +23,7 @@ export function BulkBar({ selection }: { selection: Selection }): ReactNode {
           const title = `${plural(refused.length, "query was", "queries were")} left out, and still selected`;
           toast({ failed: true, title, description: refused[0]?.error ?? undefined });
         }
-        setChoosingTtl(false);
+
         selection.set(
           done.flatMap(({ queryId }) => selection.chosen.get(queryId) ?? []),
           false,
@@ -56,19 +55,17 @@ export function BulkBar({ selection }: { selection: Selection }): ReactNode {
       <p role="status" className="mr-2 font-medium">
         {formatCount(chosen.length)} selected
       </p>
-      <Popover
-        label={setLabel}
-        align="center"
-        open={choosingTtl}
-        onOpenChange={setChoosingTtl}
-        trigger={<Button variant="primary">{setLabel}…</Button>}
-      >
-        <TtlForm
-          submitLabel="Apply"
-          busy={isPending}
-          error={null}
-          onChoose={(ttl) => mutate({ action: "set", ttl, queryIds: chosen.map(({ id }) => id) })}
-        />
+      <Popover label={setLabel} align="center" trigger={<Button variant="primary">{setLabel}…</Button>}>
+        {(close) => (
+          <TtlForm
+            submitLabel="Apply"
+            busy={isPending}
+            error={null}
+            onChoose={(ttl) =>
+              mutate({ action: "set", ttl, queryIds: chosen.map(({ id }) => id) }, { onSuccess: close })
+            }
+          />
+        )}
       </Popover>
       {wishes.map(
         ([action, label, queries]) =>

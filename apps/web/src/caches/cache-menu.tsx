@@ -2,7 +2,7 @@
 import type { QueryInfo } from "@cachedeck/api/queries/describe";
 import { Eraser, Pause, Play, Settings2, SquareTerminal, Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
-import { MenuItem, MenuSeparator, RowMenu } from "#ui/menu.tsx";
+import { MenuItem, MenuSeparator, MoreMenu } from "#ui/menu.tsx";
 import { useWish } from "./changes.ts";
 import { type CachedQuery, isCached, useCacheControls } from "./controls.ts";
 import { CreateButton } from "./create-button.tsx";
@@ -15,7 +15,7 @@ export function CacheMenu({ query }: { query: CachedQuery }): ReactNode {
   const { wanted, nodes } = query.cache;
   if (!enabled || wanted === "removed") return null;
   return (
-    <RowMenu label="Cache actions">
+    <MoreMenu label="Cache actions">
       <MenuItem onClick={() => mutate(wanted === "on" ? "pause" : "resume")}>
         {wanted === "on" ? <Pause /> : <Play />}
         {wanted === "on" ? "Pause" : "Resume"}
@@ -37,7 +37,7 @@ export function CacheMenu({ query }: { query: CachedQuery }): ReactNode {
         <Trash2 />
         Remove
       </MenuItem>
-    </RowMenu>
+    </MoreMenu>
   );
 }
 

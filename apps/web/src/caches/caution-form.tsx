@@ -5,15 +5,14 @@ import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { useCan } from "#shell/me.ts";
 import { trpcClient } from "#trpc/client.tsx";
-import { Button } from "#ui/button.tsx";
-import { DialogActions } from "#ui/dialog.tsx";
+import { DialogSubmit } from "#ui/dialog.tsx";
 import { Checkbox } from "#ui/field.tsx";
 import { Form } from "#ui/form.tsx";
-import { CallProblem } from "#ui/problem.tsx";
+import { toggled } from "#ui/toggled.ts";
 import { useSetCache, useSuggestedTtl } from "./changes.ts";
 import { useCacheControls } from "./controls.ts";
 import { StatementPreview } from "./statements.tsx";
-import { AcceptReasons, toggled } from "./verdict.tsx";
+import { AcceptReasons } from "./verdict.tsx";
 
 async function acceptForAccounts(cluster: string, names: string[], codes: ReasonCode[]): Promise<void> {
   for (const { name, accepted } of await trpcClient.fleet.accounts.query({ name: cluster })) {
@@ -64,12 +63,9 @@ export function CautionForm({
           />
         ))}
       <StatementPreview request={{ ...request, accept: reasons.map(({ code }) => code) }} />
-      <CallProblem error={set.error} />
-      <DialogActions>
-        <Button type="submit" variant="primary" disabled={!ready} busy={set.isPending}>
-          Create cache
-        </Button>
-      </DialogActions>
+      <DialogSubmit call={set} disabled={!ready}>
+        Create cache
+      </DialogSubmit>
     </Form>
   );
 }

@@ -1,9 +1,9 @@
 "use client";
 import type { QueryInfo } from "@cachedeck/api/queries/describe";
 import type { ReactNode } from "react";
-import { Button, type ButtonLook } from "#ui/button.tsx";
+import type { ButtonLook } from "#ui/button.tsx";
 import { MenuGroup, MenuItem, MenuSeparator, SplitButton } from "#ui/menu.tsx";
-import { Tooltip } from "#ui/tooltip.tsx";
+import { RefusedButton } from "#ui/refused-button.tsx";
 import { useSetCache } from "./changes.ts";
 import { useCacheControls } from "./controls.ts";
 import { TTL_PRESETS, TtlForm } from "./ttl.tsx";
@@ -31,17 +31,9 @@ export function CreateButton({ query, size = "sm", variant }: { query: QueryInfo
   if (!option || option.verdict === "unsafe") {
     const why = option?.reasons.find(({ verdict }) => verdict === "unsafe")?.message ?? NOT_PROXIED;
     return (
-      <Tooltip content={why}>
-        <Button
-          size={size}
-          variant="ghost"
-          aria-disabled
-          aria-description={why}
-          className="min-w-29 cursor-not-allowed! border-dashed border-line-strong! align-middle font-normal text-faint! hover:bg-transparent"
-        >
-          Create cache
-        </Button>
-      </Tooltip>
+      <RefusedButton size={size} why={why} className="min-w-29">
+        Create cache
+      </RefusedButton>
     );
   }
   const menu = (

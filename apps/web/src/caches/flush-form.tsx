@@ -3,9 +3,9 @@ import type { QueryInfo } from "@cachedeck/api/queries/describe";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { useTRPC } from "#trpc/client.tsx";
-import { Button } from "#ui/button.tsx";
-import { DialogActions } from "#ui/dialog.tsx";
-import { CallProblem, Problem } from "#ui/problem.tsx";
+import { DialogSubmit } from "#ui/dialog.tsx";
+import { Form } from "#ui/form.tsx";
+import { Problem } from "#ui/problem.tsx";
 import { Loaded, Skeleton } from "#ui/states.tsx";
 import { toast } from "#ui/toast.tsx";
 
@@ -27,7 +27,7 @@ export function FlushForm({ query: { id }, onDone }: { query: QueryInfo; onDone:
         const wholeNodes = flushScope === "node";
         const names = nodes.map(({ name }) => name).join(", ");
         return (
-          <>
+          <Form onSubmit={() => flush.mutate({ id, wholeNodes })}>
             {wholeNodes ? (
               <Problem
                 tone="warn"
@@ -39,17 +39,10 @@ export function FlushForm({ query: { id }, onDone }: { query: QueryInfo; onDone:
             ) : (
               <p>This discards only this query's entries, on {names}. Its calls reach the database until it refills.</p>
             )}
-            <CallProblem error={flush.error} />
-            <DialogActions>
-              <Button
-                variant={wholeNodes ? "danger" : "primary"}
-                busy={flush.isPending}
-                onClick={() => flush.mutate({ id, wholeNodes })}
-              >
-                {wholeNodes ? "Flush every cache" : "Flush this cache"}
-              </Button>
-            </DialogActions>
-          </>
+            <DialogSubmit call={flush} variant={wholeNodes ? "danger" : "primary"}>
+              {wholeNodes ? "Flush every cache" : "Flush this cache"}
+            </DialogSubmit>
+          </Form>
         );
       }}
     </Loaded>

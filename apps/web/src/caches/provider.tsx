@@ -44,7 +44,7 @@ export function CacheControlsProvider({ cluster, children }: { cluster: Cluster;
       <PausedBanner />
       {children}
       {content && (
-        <Dialog key={dialog.kind} open title={content.title} wide={content.wide} onOpenChange={close}>
+        <Dialog key={dialog.kind} title={content.title} wide={content.wide} onClose={close}>
           <p className="rounded-lg border bg-subtle px-3 py-2">
             <code className="line-clamp-3 text-xs/5 wrap-anywhere">{highlight(dialog.query.text)}</code>
           </p>

@@ -52,3 +52,20 @@ export function SelectAll({ selection, queries, total }: SelectAllProps): ReactN
     />
   );
 }
+
+interface SelectOneProps {
+  query: QueryInfo;
+  selected: boolean;
+  onSelect: Selection["set"];
+}
+
+export function SelectOne({ query, selected, onSelect }: SelectOneProps): ReactNode {
+  return (
+    <Checkbox
+      hideLabel
+      label={`Select query ${query.id}`}
+      checked={selected}
+      onChange={(checked) => onSelect([query], checked)}
+    />
+  );
+}

@@ -5,19 +5,18 @@ import { type ReactNode, useState } from "react";
 import { Time } from "#time/time.tsx";
 import { useTRPC } from "#trpc/client.tsx";
 import type { Outputs } from "#trpc/query-client.ts";
-import { Button } from "#ui/button.tsx";
-import { DialogActions } from "#ui/dialog.tsx";
+import { DialogSubmit } from "#ui/dialog.tsx";
 import { Checkbox, Field, Input } from "#ui/field.tsx";
 import { Form } from "#ui/form.tsx";
-import { CallProblem } from "#ui/problem.tsx";
+import { Segmented } from "#ui/segmented.tsx";
 import { Loaded, Skeleton } from "#ui/states.tsx";
-import { Segmented } from "#ui/tabs.tsx";
+import { toggled } from "#ui/toggled.ts";
 import { useSetCache } from "./changes.ts";
 import { useCacheControls } from "./controls.ts";
 import { type CacheOption, type Draft, draftOf, requestOf } from "./settings-draft.ts";
 import { StatementPreview } from "./statements.tsx";
 import { durationError } from "./ttl.tsx";
-import { AcceptReasons, toggled, VerdictLabel } from "./verdict.tsx";
+import { AcceptReasons, VerdictLabel } from "./verdict.tsx";
 
 interface SettingsFormProps {
   query: QueryInfo;
@@ -210,12 +209,9 @@ function Fields(
       </div>
       <AcceptReasons reasons={reasons} accepted={draft.accepted} onChange={(accepted) => edit({ accepted })} />
       <StatementPreview request={{ ...request, accept: [...draft.accepted, ...reasons.map(({ code }) => code)] }} />
-      <CallProblem error={set.error} />
-      <DialogActions>
-        <Button type="submit" variant="primary" disabled={!ready} busy={set.isPending}>
-          {cache ? "Save changes" : "Create cache"}
-        </Button>
-      </DialogActions>
+      <DialogSubmit call={set} disabled={!ready}>
+        {cache ? "Save changes" : "Create cache"}
+      </DialogSubmit>
     </Form>
   );
 }

@@ -24,6 +24,10 @@ export function isTrouble(state: State): boolean {
   return STATES[state].tone === "warn" || STATES[state].tone === "danger";
 }
 
+export function troubleFirst(a: { state: State }, b: { state: State }): number {
+  return Number(isTrouble(b.state)) - Number(isTrouble(a.state));
+}
+
 export function StateBadge({ state }: { state: State }): ReactNode {
   const { label, tone } = STATES[state];
   return (

@@ -95,7 +95,7 @@ function RetuneForm({ cache, onDone }: { cache: CacheInfo; onDone: () => void })
 /** A cache's TTL, edited in place. */
 export function TtlButton({ cache, size = "sm" }: { cache: CacheInfo; size?: "sm" | "md" }): ReactNode {
   const { enabled } = useCacheControls();
-  const [open, setOpen] = useState(false);
+
   if (cache.kind === "deep") return <span className="text-muted">Deep</span>;
   const ttl = formatDuration(cache.ttlMs);
   if (!enabled || cache.wanted === "removed") return <span className="whitespace-nowrap">{ttl}</span>;
@@ -107,8 +107,8 @@ export function TtlButton({ cache, size = "sm" }: { cache: CacheInfo; size?: "sm
     </Button>
   );
   return (
-    <Popover label="Change TTL" trigger={trigger} open={open} onOpenChange={setOpen}>
-      <RetuneForm cache={cache} onDone={() => setOpen(false)} />
+    <Popover label="Change TTL" trigger={trigger}>
+      {(close) => <RetuneForm cache={cache} onDone={close} />}
     </Popover>
   );
 }

@@ -6,6 +6,7 @@ import { Ban, Check, type LucideIcon, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { Checkbox } from "#ui/field.tsx";
 import { Popover } from "#ui/popover.tsx";
+import { toggled } from "#ui/toggled.ts";
 
 export const VERDICTS: Record<Verdict, { label: string; Icon: LucideIcon; text: string; icon: string }> = {
   safe: { label: "Safe", Icon: Check, text: "text-muted", icon: "text-good" },
@@ -58,12 +59,6 @@ export function VerdictButton({ query }: { query: QueryInfo }): ReactNode {
       {query.choice && <p className="text-muted">{query.choice}</p>}
     </Popover>
   );
-}
-
-/** `items` with `item` put in or taken out. */
-export function toggled<Item>(items: readonly Item[], item: Item, present: boolean): Item[] {
-  const others = items.filter((each) => each !== item);
-  return present ? [...others, item] : others;
 }
 
 interface AcceptReasonsProps {

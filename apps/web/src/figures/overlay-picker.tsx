@@ -7,14 +7,12 @@ import { durationError } from "#caches/ttl.tsx";
 import { Button } from "#ui/button.tsx";
 import { Field, Input } from "#ui/field.tsx";
 import { Form } from "#ui/form.tsx";
-import { Popover } from "#ui/popover.tsx";
+import { OptionButton, Popover } from "#ui/popover.tsx";
 import { nameOfShift } from "./earlier.ts";
 import { overlayParams } from "./overlay-params.ts";
 
-/** Chooses the earlier period that the charts draw dashed. `spanMs` is the length of the range shown. */
-export function OverlayPicker({ spanMs }: { spanMs: number }): ReactNode {
+function OverlayChoices({ spanMs, onDone }: { spanMs: number; onDone: () => void }): ReactNode {
   const [{ overlay }, setParams] = useQueryStates(overlayParams);
-  const [open, setOpen] = useState(false);
   const [error, setError] = useState<string | null>(null);
   const choices: [label: string, back: string | null][] = [
     ["Nothing", null],
@@ -28,30 +26,16 @@ export function OverlayPicker({ spanMs }: { spanMs: number }): ReactNode {
     setError(mistake);
     if (mistake) return;
     setParams({ overlay: back });
-    setOpen(false);
+    onDone();
   }
 
-  const trigger = (
-    <Button>
-      <Layers2 className="text-faint" />
-      <span className="max-w-48 truncate">
-        {overlay ? `Overlay: ${nameOfShift(overlay).toLowerCase()}` : "Overlay"}
-      </span>
-    </Button>
-  );
   return (
-    <Popover label="Overlay an earlier period" trigger={trigger} open={open} onOpenChange={setOpen} className="w-64">
+    <>
       <div className="grid border-b p-1">
         {choices.map(([label, back]) => (
-          <button
-            key={label}
-            type="button"
-            aria-pressed={back === overlay}
-            className="option -outline-offset-2 hover:bg-hover focus-visible:bg-hover aria-pressed:font-medium aria-pressed:text-accent"
-            onClick={() => choose(back)}
-          >
+          <OptionButton key={label} aria-pressed={back === overlay} onClick={() => choose(back)}>
             {label}
-          </button>
+          </OptionButton>
         ))}
       </div>
       <Form onSubmit={(text) => choose(text("back").trim())} className="p-3">
@@ -62,6 +46,24 @@ export function OverlayPicker({ spanMs }: { spanMs: number }): ReactNode {
           </div>
         </Field>
       </Form>
+    </>
+  );
+}
+
+/** Chooses the earlier period that the charts draw dashed. `spanMs` is the length of the range shown. */
+export function OverlayPicker({ spanMs }: { spanMs: number }): ReactNode {
+  const [{ overlay }] = useQueryStates(overlayParams);
+  const trigger = (
+    <Button>
+      <Layers2 className="text-faint" />
+      <span className="max-w-48 truncate">
+        {overlay ? `Overlay: ${nameOfShift(overlay).toLowerCase()}` : "Overlay"}
+      </span>
+    </Button>
+  );
+  return (
+    <Popover label="Overlay an earlier period" trigger={trigger} className="w-64">
+      {(close) => <OverlayChoices spanMs={spanMs} onDone={close} />}
     </Popover>
   );
 }

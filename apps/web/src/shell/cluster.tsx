@@ -33,14 +33,13 @@ export function useHref(): (path: string, params?: Params) => string {
     const search = new URLSearchParams(
       Object.entries(kept).filter((entry): entry is [string, string] => entry[1] !== null),
     );
-    return search.size > 0 ? `${path}?${search}` : path;
+    return search.size > 0 ? `${path}${path.includes("?") ? "&" : "?"}${search}` : path;
   };
 }
 
 /** Draws its children for the current cluster, afresh for each, or says why there is none. */
 export function WithCluster({ children }: { children: (cluster: Cluster) => ReactNode }): ReactNode {
   const { cluster, clusters } = useCluster();
-  const isAdmin = useCan("admin");
   if (cluster) return <Fragment key={cluster.id}>{children(cluster)}</Fragment>;
   if (clusters.length > 0) {
     return (
@@ -53,13 +52,18 @@ export function WithCluster({ children }: { children: (cluster: Cluster) => Reac
       </Empty>
     );
   }
+  return <NoNodes title="No proxies yet" />;
+}
+
+export function NoNodes({ title }: { title: string }): ReactNode {
+  const isAdmin = useCan("admin");
   const connect = (
-    <ButtonLink variant="primary" href="/fleet/connect">
+    <ButtonLink variant="primary" href={useHref()("/fleet/connect")}>
       Connect a proxy
     </ButtonLink>
   );
   return (
-    <Empty icon={Network} title="No proxies yet" action={isAdmin && connect}>
+    <Empty icon={Network} title={title} action={isAdmin && connect}>
       {isAdmin ? "Connect" : "Ask an admin to connect"} a ProxySQL or Readyset to see its queries, and which of them are
       worth caching.
     </Empty>

@@ -8,6 +8,7 @@ import { type ReactNode, useState } from "react";
 import { useTRPC } from "#trpc/client.tsx";
 import { useDebounced } from "#ui/debounce.ts";
 import { Backdrop } from "#ui/dialog.tsx";
+import { matches } from "#ui/matches.ts";
 import { Sql } from "#ui/sql.tsx";
 import { useHref } from "./cluster.tsx";
 import { type Command, useCommands } from "./commands.ts";
@@ -45,8 +46,7 @@ function useResults(typed: string): { groups: Group[]; nothing: string } {
     ),
   );
   const { queries = [], nodes = [] } = (typed && search.data) || {};
-  const words = typed.toLowerCase().split(/\s+/);
-  const matches = ({ label }: Command): boolean => words.every((word) => label.toLowerCase().includes(word));
+  const isTyped = ({ label, keywords = "" }: Command): boolean => matches(`${label} ${keywords}`, typed);
   const found = (path: string, label: string, cluster: string): Command => ({
     id: path,
     label,
@@ -54,8 +54,8 @@ function useResults(typed: string): { groups: Group[]; nothing: string } {
     run: () => router.push(href(path, { cluster })),
   });
   const groups = [
-    { value: "Go to", items: screens.filter(matches) },
-    { value: "Actions", items: actions.filter(matches) },
+    { value: "Go to", items: screens.filter(isTyped) },
+    { value: "Actions", items: actions.filter(isTyped) },
     {
       value: "Nodes",
       items: nodes.map(({ id, name, cluster }) => ({ ...found(`/fleet/${id}`, name, cluster), Icon: Server })),

@@ -1,7 +1,12 @@
 import { hasRole, type Role } from "@cachedeck/core/access/role";
 import {
+  Bell,
+  BellOff,
   Braces,
+  FlaskConical,
+  GitCompareArrows,
   HardDrive,
+  History,
   KeyRound,
   Layers,
   LockKeyhole,
@@ -10,6 +15,7 @@ import {
   Mail,
   Pause,
   Plus,
+  Undo2,
   UserPlus,
   Zap,
 } from "lucide-react";
@@ -26,22 +32,33 @@ export interface Command {
   /** Without one, the label is SQL. */
   Icon?: LucideIcon;
   hint?: string;
+  /** Other words that find it. */
+  keywords?: string;
   run: () => void;
 }
 
 /** Things that are done on a page, with the least role that may do them. */
-const TASKS: (Screen & { role: Role })[] = [
-  { path: "/fleet/connect", label: "Connect a node or cluster", Icon: Plus, role: "admin" },
-  { path: "/queries", label: "Create a cache", Icon: Zap, role: "operator" },
-  { path: "/caches", label: "Pause or resume all caches", Icon: Pause, role: "operator" },
-  { path: "/settings/advisor", label: "Set up the advisor and autopilot", Icon: Zap, role: "admin" },
-  { path: "/settings/people", label: "Invite someone or change a role", Icon: UserPlus, role: "admin" },
-  { path: "/settings/tokens", label: "Create an API token", Icon: KeyRound, role: "viewer" },
-  { path: "/settings/mail", label: "Set up mail", Icon: Mail, role: "admin" },
-  { path: "/settings/storage", label: "Limit the disk that history takes", Icon: HardDrive, role: "admin" },
-  { path: "/settings/sign-in", label: "Set up single sign-on", Icon: LockKeyhole, role: "admin" },
-  { path: "/settings", label: "Change your password or time zone", Icon: LockKeyhole, role: "viewer" },
-  { path: "/reference", label: "Read the API reference", Icon: Braces, role: "viewer" },
+const TASKS: [path: string, label: string, Icon: LucideIcon, role: Role, keywords?: string][] = [
+  ["/fleet/connect", "Connect a node", Plus, "admin", "add proxysql readyset mysql mariadb backend server"],
+  ["/fleet/connect?new", "Add a cluster", Layers, "admin", "new connect"],
+  ["/fleet", "Remove a cluster, or make it observe-only", Layers, "admin", "delete"],
+  ["/queries?verdict=safe&cached=no", "Create a cache", Zap, "operator", "add new"],
+  ["/caches", "Change, flush, remove or adopt a cache", Zap, "operator", "ttl delete"],
+  ["/caches", "Pause or resume all caches", Pause, "operator", "incident stop"],
+  ["/compare", "Save a comparison, or add a note", GitCompareArrows, "operator", "marker deploy"],
+  ["/runs", "Import a run", FlaskConical, "operator", "sysbench perf"],
+  ["/alerts/rules", "Add or edit an alert rule", Bell, "operator"],
+  ["/alerts/silences", "Silence alerts", BellOff, "operator", "mute"],
+  ["/alerts/history", "See past alerts", History, "viewer", "history"],
+  ["/activity?subject=cache", "Undo a change", Undo2, "operator", "audit log"],
+  ["/settings/advisor", "Set up the advisor and autopilot", Zap, "admin", "staleness price"],
+  ["/settings/people", "Invite someone or change a role", UserPlus, "admin", "people users team"],
+  ["/settings/tokens", "Create or revoke an API token", KeyRound, "viewer", "cli"],
+  ["/settings/mail", "Set up mail or a webhook", Mail, "admin", "email smtp slack"],
+  ["/settings/storage", "Limit the disk that history takes", HardDrive, "admin", "storage budget retention"],
+  ["/settings/sign-in", "Set up single sign-on", LockKeyhole, "admin", "sso oidc openid"],
+  ["/settings", "Change your password or time zone", LockKeyhole, "viewer", "account"],
+  ["/reference", "Read the API reference", Braces, "viewer", "rest openapi"],
 ];
 
 export function useCommands(): { screens: Command[]; actions: Command[] } {
@@ -67,7 +84,9 @@ export function useCommands(): { screens: Command[]; actions: Command[] } {
           Icon: Layers,
           run: () => router.push(href(screen, { cluster: name })),
         })),
-      ...TASKS.filter((task) => hasRole(role, task.role)).map(visit),
+      ...TASKS.flatMap(([path, label, Icon, needed, keywords]) =>
+        hasRole(role, needed) ? { ...visit({ path, label, Icon }), keywords } : [],
+      ),
       ...THEMES.map(({ value, Icon }) => ({
         id: value,
         label: `Use the ${value} theme`,

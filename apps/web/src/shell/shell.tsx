@@ -5,6 +5,7 @@ import { usePathname } from "next/navigation";
 import { type ReactNode, useEffect, useState } from "react";
 import { useLive } from "#trpc/live.ts";
 import { Button } from "#ui/button.tsx";
+import { Confirmations } from "#ui/confirm.tsx";
 import { Backdrop } from "#ui/dialog.tsx";
 import { useCluster } from "./cluster.tsx";
 import { CommandPalette } from "./command-palette.tsx";
@@ -76,6 +77,7 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
         )}
         {children}
       </main>
+      <Confirmations />
       <CommandPalette open={panel === "search"} onClose={() => setPanel(null)} />
     </div>
   );

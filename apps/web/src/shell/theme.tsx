@@ -1,7 +1,7 @@
 "use client";
 import { type LucideIcon, Monitor, Moon, Sun } from "lucide-react";
 import { useSyncExternalStore } from "react";
-import type { ChoiceProps } from "#ui/menu.tsx";
+import type { ChoiceProps } from "#ui/choice.ts";
 import { savePreference } from "./preferences.ts";
 
 export const THEMES: { value: string; label: string; Icon: LucideIcon }[] = [

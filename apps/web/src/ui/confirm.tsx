@@ -1,34 +1,60 @@
 "use client";
+import { Dialog as Base } from "@base-ui/react/dialog";
+import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { Button } from "./button.tsx";
-import { Dialog, DialogActions } from "./dialog.tsx";
+import { DialogPopup, DialogSubmit } from "./dialog.tsx";
+import { Form } from "./form.tsx";
+import { toast } from "./toast.tsx";
 
-interface ConfirmProps {
+interface Question {
   title: string;
+  /** What will happen. */
+  description: string;
+  /** What must be read before answering. */
+  evidence?: ReactNode;
   /** The label of the button that does it. */
   action: string;
-  onConfirm: () => void;
-  /** Called after `onConfirm` too. */
-  onClose: () => void;
-  /** What will happen. */
-  children: ReactNode;
+  run: () => Promise<unknown>;
+  /** The toast, once it is done. */
+  done?: string;
 }
 
-/** Asks before something that cannot be undone. It is open for as long as it is drawn. */
-export function Confirm({ title, action, onConfirm, onClose, children }: ConfirmProps): ReactNode {
+const handle = Base.createHandle<Question>();
+
+/** Asks before something that cannot be undone, then does it. A refusal shows in the dialog. */
+export function confirm(question: Question): void {
+  handle.openWithPayload(question);
+}
+
+function Answer({ evidence, action, run, done }: Question): ReactNode {
+  const call = useMutation({
+    mutationFn: () => run(),
+    meta: { inline: true },
+    onSuccess() {
+      handle.close();
+      if (done) toast({ title: done });
+    },
+  });
   return (
-    <Dialog open onOpenChange={onClose} title={title} description={children}>
-      <DialogActions>
-        <Button
-          variant="danger"
-          onClick={() => {
-            onConfirm();
-            onClose();
-          }}
-        >
-          {action}
-        </Button>
-      </DialogActions>
-    </Dialog>
+    <Form onSubmit={() => call.mutate()}>
+      {evidence}
+      <DialogSubmit call={call} variant="danger">
+        {action}
+      </DialogSubmit>
+    </Form>
+  );
+}
+
+export function Confirmations(): ReactNode {
+  return (
+    <Base.Root handle={handle}>
+      {({ payload }) =>
+        payload && (
+          <DialogPopup title={payload.title} description={payload.description} wide={Boolean(payload.evidence)}>
+            <Answer {...payload} />
+          </DialogPopup>
+        )
+      }
+    </Base.Root>
   );
 }

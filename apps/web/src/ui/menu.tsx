@@ -5,6 +5,7 @@ import { Check, ChevronDown, Ellipsis } from "lucide-react";
 import Link from "next/link";
 import type { ReactElement, ReactNode } from "react";
 import { Button, type ButtonProps } from "./button.tsx";
+import type { ChoiceProps } from "./choice.ts";
 
 interface MenuProps {
   trigger: ReactElement;
@@ -28,10 +29,18 @@ export function Menu({ trigger, align = "end", children }: MenuProps): ReactNode
   );
 }
 
-/** The "…" at the end of a row. */
-export function RowMenu({ label, children }: { label: string; children: ReactNode }): ReactNode {
+/** The "…" at the end of a row, or of a page's header. */
+export function MoreMenu({
+  label,
+  inHeader,
+  children,
+}: {
+  label: string;
+  inHeader?: boolean;
+  children: ReactNode;
+}): ReactNode {
   const trigger = (
-    <Button variant="ghost" size="sm" icon aria-label={label} className="align-middle">
+    <Button {...(!inHeader && { variant: "ghost", size: "sm" })} icon aria-label={label} className="align-middle">
       <Ellipsis />
     </Button>
   );
@@ -68,17 +77,6 @@ export function MenuGroup({ label, children }: { label: string; children: ReactN
       {children}
     </Base.Group>
   );
-}
-
-export interface Choice<Value extends string> {
-  value: Value;
-  label: ReactNode;
-}
-
-export interface ChoiceProps<Value extends string> {
-  options: readonly Choice<Value>[];
-  value: Value;
-  onChange: (value: Value) => void;
 }
 
 export function MenuChoice<Value extends string>({ options, value, onChange }: ChoiceProps<Value>): ReactNode {

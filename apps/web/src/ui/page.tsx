@@ -44,6 +44,7 @@ export function Page({ title, parent, status, actions, narrow, children }: PageP
 }
 
 interface SectionProps {
+  id?: string;
   title: string;
   description?: ReactNode;
   actions?: ReactNode;
@@ -51,9 +52,9 @@ interface SectionProps {
   children: ReactNode;
 }
 
-export function Section({ title, description, actions, className, children }: SectionProps): ReactNode {
+export function Section({ id, title, description, actions, className, children }: SectionProps): ReactNode {
   return (
-    <section aria-label={title} className={clsx("flex min-w-0 flex-col gap-3", className)}>
+    <section id={id} aria-label={title} className={clsx("flex min-w-0 flex-col gap-3", className)}>
       <div className="flex flex-wrap items-center justify-between gap-x-4 gap-y-2">
         <div className="min-w-0 flex-1 basis-48">
           <h2 className="text-[0.875rem] font-medium">{title}</h2>

@@ -2,23 +2,24 @@
 import { Popover as Base } from "@base-ui/react/popover";
 import clsx from "clsx";
 import type { ReactElement, ReactNode } from "react";
+import { type ComponentProps, useState } from "react";
 
 interface PopoverProps {
   /** Names the panel for screen readers. */
   label: string;
   trigger: ReactElement;
-  open?: boolean;
-  onOpenChange?: (open: boolean) => void;
+
   align?: "start" | "center" | "end";
   /** Width and padding. */
   className?: string;
-  children: ReactNode;
+  children: ReactNode | ((close: () => void) => ReactNode);
 }
 
 export function Popover(props: PopoverProps): ReactNode {
-  const { label, trigger, open, onOpenChange, align = "end", className = "w-80 p-3", children } = props;
+  const { label, trigger, align = "end", className = "w-80 p-3", children } = props;
+  const [open, setOpen] = useState(false);
   return (
-    <Base.Root open={open} onOpenChange={(next) => onOpenChange?.(next)}>
+    <Base.Root open={open} onOpenChange={setOpen}>
       <Base.Trigger render={trigger} />
       <Base.Portal>
         <Base.Positioner align={align} sideOffset={4} collisionPadding={8} className="z-50">
@@ -26,10 +27,21 @@ export function Popover(props: PopoverProps): ReactNode {
             aria-label={label}
             className={clsx("floating max-h-(--available-height) max-w-(--available-width) overflow-y-auto", className)}
           >
-            {children}
+            {typeof children === "function" ? children(() => setOpen(false)) : children}
           </Base.Popup>
         </Base.Positioner>
       </Base.Portal>
     </Base.Root>
+  );
+}
+
+/** One of a popover's list of choices. */
+export function OptionButton(props: ComponentProps<"button">): ReactNode {
+  return (
+    <button
+      type="button"
+      className="option w-full text-left -outline-offset-2 hover:bg-hover focus-visible:bg-hover aria-pressed:font-medium aria-pressed:text-accent"
+      {...props}
+    />
   );
 }

@@ -3,7 +3,7 @@ import { Select as Base } from "@base-ui/react/select";
 import clsx from "clsx";
 import { Check, ChevronDown } from "lucide-react";
 import type { ReactNode } from "react";
-import type { ChoiceProps } from "./menu.tsx";
+import type { ChoiceProps } from "./choice.ts";
 
 interface SelectProps<Value extends string> extends ChoiceProps<Value> {
   /** Needed unless it sits in a Field. */

@@ -25,6 +25,11 @@ export function Empty({ icon: Icon, title, children, action }: EmptyProps): Reac
   );
 }
 
+/** For a section whose being empty needs no next step. */
+export function EmptyLine({ children }: { children: ReactNode }): ReactNode {
+  return <p className="card px-4 py-2.5 text-muted">{children}</p>;
+}
+
 export function Skeleton({ className }: { className: string }): ReactNode {
   return <span className={clsx("block animate-pulse rounded-md bg-hover", className)} />;
 }

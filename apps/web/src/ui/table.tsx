@@ -2,13 +2,13 @@ import clsx from "clsx";
 import { ArrowDown, ArrowUp } from "lucide-react";
 import type { ComponentProps, ReactNode } from "react";
 
-interface TableProps extends ComponentProps<"table"> {
+export interface TableProps extends ComponentProps<"table"> {
   label: string;
   /** Runs to the edges of the page, with a sticky header. Otherwise it sits in a card. */
   bleed?: boolean;
 }
 
-/** Styles plain `tr`, `th` and `td`. Give a narrow screen a `min-w-*` to scroll, or hide columns. */
+/** Styles plain `tr`, `th` and `td`, for what is not a list of like rows. For such a list there is `DataTable`. */
 export function Table({ label, bleed, className, ...rest }: TableProps): ReactNode {
   return (
     <div
@@ -24,7 +24,7 @@ export function Table({ label, bleed, className, ...rest }: TableProps): ReactNo
   );
 }
 
-interface ThProps extends ComponentProps<"th"> {
+export interface ThProps extends ComponentProps<"th"> {
   numeric?: boolean;
   sorted?: "ascending" | "descending" | false;
   onSort?: () => void;

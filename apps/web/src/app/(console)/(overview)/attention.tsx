@@ -1,7 +1,7 @@
 "use client";
 import { useQuery } from "@tanstack/react-query";
 import { ChevronRight, CircleCheck } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { useCacheControls } from "#caches/controls.ts";
 import { CacheState, isTrouble } from "#caches/state.tsx";
 import { FoldedSql } from "#figures/query-link.tsx";
@@ -10,9 +10,9 @@ import { Time } from "#time/time.tsx";
 import { useTRPC } from "#trpc/client.tsx";
 import type { Outputs } from "#trpc/query-client.ts";
 import { Badge } from "#ui/badge.tsx";
-import { Button } from "#ui/button.tsx";
-import { formatCount, plural } from "#ui/format.ts";
+import { plural } from "#ui/format.ts";
 import { Link } from "#ui/link.tsx";
+import { useFirstFew } from "#ui/more.tsx";
 import { Section } from "#ui/page.tsx";
 import { CallProblem } from "#ui/problem.tsx";
 import { Skeleton } from "#ui/states.tsx";
@@ -92,7 +92,7 @@ export function Attention(): ReactNode {
   const trpc = useTRPC();
   const href = useHref();
   const { name } = useCacheControls().cluster;
-  const [all, setAll] = useState(false);
+
   const nodes = useQuery(trpc.fleet.nodes.queryOptions({ name }));
   const caches = useQuery(trpc.caches.list.queryOptions({ name }));
   const alerts = useQuery(trpc.alerts.list.queryOptions({ state: "firing", cluster: name }));
@@ -102,11 +102,7 @@ export function Attention(): ReactNode {
   const listed = new Set([...ofNodes, ...ofCaches].map(({ key }) => key));
   const news = alerts.data?.items.filter((alert) => !repeats(alert, listed));
   const concerns = [...ofNodes, ...alertConcerns(news ?? []), ...ofCaches];
-  const more = !all && concerns.length > SHOWN_AT_FIRST && (
-    <Button size="sm" onClick={() => setAll(true)}>
-      Show all {formatCount(concerns.length)}
-    </Button>
-  );
+  const [shown, showAll] = useFirstFew(concerns, SHOWN_AT_FIRST);
 
   if (concerns.length === 0) {
     if (error) return <CallProblem error={error} />;
@@ -122,10 +118,10 @@ export function Attention(): ReactNode {
     );
   }
   return (
-    <Section className="mb-3" title="Needs attention" actions={more}>
+    <Section className="mb-3" title="Needs attention" actions={showAll}>
       <CallProblem error={error} />
       <ul className="card divide-y overflow-hidden">
-        {concerns.slice(0, all ? undefined : SHOWN_AT_FIRST).map(({ key, href, badge, title, detail, since }) => (
+        {shown.map(({ key, href, badge, title, detail, since }) => (
           <li key={key}>
             <Link
               href={href}

@@ -9,18 +9,20 @@ import { formatDate } from "#time/format.ts";
 import { useTimeZone } from "#time/zone.tsx";
 import { useTRPC } from "#trpc/client.tsx";
 import { Button } from "#ui/button.tsx";
+import { choicesOf } from "#ui/choice.ts";
 import { useDebounced } from "#ui/debounce.ts";
 import { SearchInput } from "#ui/field.tsx";
-import { Select } from "#ui/select.tsx";
+import { Filter } from "#ui/filter.tsx";
+import { ShowOlder } from "#ui/more.tsx";
 import { Empty, Loaded } from "#ui/states.tsx";
 import { type ActivityEvent, EventRow, SUBJECTS, VIAS } from "./event-row.tsx";
 
 const filterParams = {
   search: parseAsString.withDefault(""),
-  subject: parseAsString.withDefault(""),
-  via: parseAsStringLiteral(["", ...VIAS.map(({ value }) => value)]).withDefault(""),
+  subject: parseAsString,
+  via: parseAsStringLiteral(VIAS.map(({ value }) => value)),
   /** Not `cluster`, which is the switcher's: this page shows every cluster unless told otherwise. */
-  only: parseAsString.withDefault(""),
+  only: parseAsString,
 };
 
 export function Activity(): ReactNode {
@@ -30,7 +32,12 @@ export function Activity(): ReactNode {
   const { search, subject, via, only } = filter;
   const events = useInfiniteQuery(
     useTRPC().activity.list.infiniteQueryOptions(
-      { search: useDebounced(search), subject, via: via || undefined, cluster: only },
+      {
+        search: useDebounced(search),
+        subject: subject ?? undefined,
+        via: via ?? undefined,
+        cluster: only ?? undefined,
+      },
       { getNextPageParam: (page) => page.nextCursor, placeholderData: keepPreviousData },
     ),
   );
@@ -55,41 +62,24 @@ export function Activity(): ReactNode {
           value={search}
           onChange={(event) => setFilter({ search: event.target.value })}
         />
-        <Select
+        <Filter
           label="Subject"
-          options={[
-            { value: "", label: "Any subject" },
-            ...SUBJECTS.filter(({ value }) => isAdmin || value !== "access"),
-          ]}
+          options={SUBJECTS.filter(({ value }) => isAdmin || value !== "access")}
           value={subject}
-          onChange={(value) => setFilter({ subject: value })}
+          onChange={(subject) => setFilter({ subject })}
         />
-        <Select
-          label="Interface"
-          options={[{ value: "", label: "Any interface" }, ...VIAS]}
-          value={via}
-          onChange={(value) => setFilter({ via: value })}
+        <Filter label="Interface" options={VIAS} value={via} onChange={(via) => setFilter({ via })} />
+        <Filter
+          label="Cluster"
+          options={choicesOf(clusters.map(({ name }) => name))}
+          value={only}
+          onChange={(only) => setFilter({ only })}
         />
-        {clusters.length > 1 && (
-          <Select
-            label="Cluster"
-            options={[
-              { value: "", label: "Any cluster" },
-              ...clusters.map(({ name }) => ({ value: name, label: name })),
-            ]}
-            value={only}
-            onChange={(value) => setFilter({ only: value })}
-          />
-        )}
       </div>
       <Loaded query={events}>
         {({ pages }) => (pages[0]?.items.length ? <Days events={pages.flatMap((page) => page.items)} /> : nothing)}
       </Loaded>
-      {events.hasNextPage && (
-        <Button className="self-center" busy={events.isFetchingNextPage} onClick={() => events.fetchNextPage()}>
-          Show older
-        </Button>
-      )}
+      <ShowOlder list={events} />
     </div>
   );
 }

@@ -2,16 +2,16 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { BellOff, Check, CircleAlert, ShieldCheck } from "lucide-react";
 import { parseAsInteger, useQueryState } from "nuqs";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { useHref } from "#shell/cluster.tsx";
 import { useCan } from "#shell/me.ts";
 import { Time } from "#time/time.tsx";
-import { useTRPC } from "#trpc/client.tsx";
+import { trpcClient, useTRPC } from "#trpc/client.tsx";
 import type { Outputs } from "#trpc/query-client.ts";
 import { Badge } from "#ui/badge.tsx";
 import { Button, ButtonLink } from "#ui/button.tsx";
 import { Sparkline } from "#ui/chart/sparkline.tsx";
-import { Confirm } from "#ui/confirm.tsx";
+import { confirm } from "#ui/confirm.tsx";
 import { Dialog } from "#ui/dialog.tsx";
 import { Link } from "#ui/link.tsx";
 import { Facts } from "#ui/page.tsx";
@@ -67,9 +67,16 @@ function FiringAlert({ alert, onSilence }: { alert: Alert; onSilence: () => void
   const { id, title, summary, sql, cluster, causes, extraLoad, chart, silenced, acknowledgedBy } = alert;
   const { alerts } = useTRPC();
   const canAct = useCan("operator");
-  const [accepting, setAccepting] = useState(false);
+
   const acknowledge = useMutation(alerts.acknowledge.mutationOptions());
-  const accept = useMutation(alerts.accept.mutationOptions());
+  const accept = (): void =>
+    confirm({
+      title: "Accept this as normal?",
+      description:
+        "The alert ends with no message, and the cache learns its baseline again from the hit ratio it has now.",
+      action: "Accept",
+      run: () => trpcClient.alerts.accept.mutate({ id }),
+    });
   return (
     <li className="flex gap-2.5 p-4">
       <CircleAlert aria-hidden className="mt-1 text-danger" />
@@ -112,7 +119,7 @@ function FiringAlert({ alert, onSilence }: { alert: Alert; onSilence: () => void
                 </Button>
               )}
               {alert.kind === "hit-ratio" && (
-                <Button size="sm" onClick={() => setAccepting(true)}>
+                <Button size="sm" onClick={accept}>
                   Accept as normal
                 </Button>
               )}
@@ -138,16 +145,6 @@ function FiringAlert({ alert, onSilence }: { alert: Alert; onSilence: () => void
           )}
         </div>
       </div>
-      {accepting && (
-        <Confirm
-          title="Accept this as normal?"
-          action="Accept"
-          onConfirm={() => accept.mutate({ id })}
-          onClose={() => setAccepting(false)}
-        >
-          The alert ends with no message, and the cache learns its baseline again from the hit ratio it has now.
-        </Confirm>
-      )}
     </li>
   );
 }
@@ -157,7 +154,7 @@ function SilenceAlert({ id, onClose }: { id: number; onClose: () => void }): Rea
   const canAct = useCan("operator");
   const description = alert.data && `${alert.data.title}${alert.data.endedAt ? ". This alert has ended since." : ""}`;
   return (
-    <Dialog open onOpenChange={onClose} title="Silence this alert" description={description}>
+    <Dialog onClose={onClose} title="Silence this alert" description={description}>
       {canAct ? (
         <Loaded query={alert}>{(subject) => <SilenceForm subject={subject} onDone={onClose} />}</Loaded>
       ) : (

@@ -4,6 +4,7 @@ import { skipToken, useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { useCluster } from "#shell/cluster.tsx";
 import { useTRPC } from "#trpc/client.tsx";
+import { choicesOf } from "#ui/choice.ts";
 import { Field } from "#ui/field.tsx";
 import { Select } from "#ui/select.tsx";
 import { Sql } from "#ui/sql.tsx";
@@ -26,10 +27,7 @@ export function ScopeFields({ scope, onChange }: { scope: Scope; onChange: (scop
       <Field label="Cluster">
         <Select
           className="w-full"
-          options={[
-            { value: "", label: "Every cluster" },
-            ...clusters.map(({ name }) => ({ value: name, label: name })),
-          ]}
+          options={[{ value: "", label: "Every cluster" }, ...choicesOf(clusters.map(({ name }) => name))]}
           value={cluster ?? ""}
           onChange={(name) => onChange({ cluster: name || undefined })}
         />

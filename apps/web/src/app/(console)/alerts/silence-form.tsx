@@ -2,11 +2,9 @@
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { useTRPC } from "#trpc/client.tsx";
-import { Button } from "#ui/button.tsx";
-import { DialogActions } from "#ui/dialog.tsx";
+import { DialogSubmit } from "#ui/dialog.tsx";
 import { Field, Input } from "#ui/field.tsx";
 import { Form } from "#ui/form.tsx";
-import { CallProblem } from "#ui/problem.tsx";
 import { Select } from "#ui/select.tsx";
 import { toast } from "#ui/toast.tsx";
 import { type Scope, ScopeFields } from "./scope.tsx";
@@ -57,12 +55,7 @@ export function SilenceForm({ subject, onDone }: { subject?: Subject; onDone: ()
           <Input name="reason" maxLength={200} />
         </Field>
       </div>
-      <CallProblem error={create.error} />
-      <DialogActions>
-        <Button type="submit" variant="primary" busy={create.isPending}>
-          Silence
-        </Button>
-      </DialogActions>
+      <DialogSubmit call={create}>Silence</DialogSubmit>
     </Form>
   );
 }

@@ -6,8 +6,8 @@ import { useCacheControls } from "#caches/controls.ts";
 import { useCan } from "#shell/me.ts";
 import { useTRPC } from "#trpc/client.tsx";
 import { Button } from "#ui/button.tsx";
+import { DataTable } from "#ui/data-table.tsx";
 import { Section } from "#ui/page.tsx";
-import { Table, Td, Th } from "#ui/table.tsx";
 import { toast } from "#ui/toast.tsx";
 
 export function AcceptedRisks(): ReactNode {
@@ -29,32 +29,23 @@ export function AcceptedRisks(): ReactNode {
       title="Accepted risks"
       description="An admin accepted these for every query of an account. Taking one back withdraws the caches that rely on it."
     >
-      <Table label="Accepted risks">
-        <thead>
-          <tr>
-            <Th>Account</Th>
-            <Th className="w-full">Reason</Th>
-            <Th>
-              <span className="sr-only">Actions</span>
-            </Th>
-          </tr>
-        </thead>
-        <tbody>
-          {rows.map(({ account, code, others }) => (
-            <tr key={`${account} ${code}`}>
-              <Td className="max-w-48 truncate">{account}</Td>
-              <Td className="font-mono text-xs">{code}</Td>
-              <Td numeric>
-                {isAdmin && (
-                  <Button size="sm" disabled={isPending} onClick={() => mutate({ name, account, accepted: others })}>
-                    Take back
-                  </Button>
-                )}
-              </Td>
-            </tr>
-          ))}
-        </tbody>
-      </Table>
+      <DataTable
+        label="Accepted risks"
+        rows={rows}
+        rowKey={({ account, code }) => `${account} ${code}`}
+        columns={[
+          { title: "Account", className: "max-w-48 truncate", cell: ({ account }) => account },
+          { title: "Reason", className: "w-full font-mono text-xs", cell: ({ code }) => code },
+        ]}
+        actions={
+          isAdmin &&
+          (({ account, others }) => (
+            <Button size="sm" disabled={isPending} onClick={() => mutate({ name, account, accepted: others })}>
+              Take back
+            </Button>
+          ))
+        }
+      />
     </Section>
   );
 }

@@ -6,9 +6,8 @@ import { describeLifetime } from "#caches/changes.ts";
 import { AcceptReasons } from "#caches/verdict.tsx";
 import { useTRPC } from "#trpc/client.tsx";
 import type { Outputs } from "#trpc/query-client.ts";
-import { Button } from "#ui/button.tsx";
-import { DialogActions } from "#ui/dialog.tsx";
-import { CallProblem } from "#ui/problem.tsx";
+import { DialogSubmit } from "#ui/dialog.tsx";
+import { Form } from "#ui/form.tsx";
 import { toast } from "#ui/toast.tsx";
 
 export type ForeignCache = Outputs["caches"]["list"]["foreign"][number];
@@ -29,24 +28,16 @@ export function AdoptForm({ foreign, onDone }: { foreign: ForeignCache; onDone: 
   const cautions = reasons.filter(({ verdict }) => verdict === "caution");
   const [node] = foreign.nodes;
   return (
-    <>
+    <Form onSubmit={() => node && adopt.mutate({ id: node.nodeId, ref: node.ref, accept: accepted })}>
       <p className="text-muted">
         Cachedeck takes over the rule on {foreign.nodes.map(({ name }) => name).join(", ")} as it is (
         {describeLifetime(foreign)}). From then on it watches the cache, puts it back after a restart, and withdraws it
         if it turns unsafe.
       </p>
       <AcceptReasons reasons={cautions} accepted={accepted} onChange={setAccepted} />
-      <CallProblem error={adopt.error} />
-      <DialogActions>
-        <Button
-          variant="primary"
-          busy={adopt.isPending}
-          disabled={!cautions.every(({ code }) => accepted.includes(code))}
-          onClick={() => node && adopt.mutate({ id: node.nodeId, ref: node.ref, accept: accepted })}
-        >
-          Adopt cache
-        </Button>
-      </DialogActions>
-    </>
+      <DialogSubmit call={adopt} disabled={!cautions.every(({ code }) => accepted.includes(code))}>
+        Adopt cache
+      </DialogSubmit>
+    </Form>
   );
 }

@@ -5,33 +5,36 @@ import type { Figures } from "@cachedeck/core/history/figures";
 import { useQuery } from "@tanstack/react-query";
 import { SearchX, Zap } from "lucide-react";
 import { parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useDeferredValue, useState } from "react";
 import { BulkBar } from "#caches/bulk-bar.tsx";
 import { CacheMenu } from "#caches/cache-menu.tsx";
 import { type CachedQuery, useCacheControls } from "#caches/controls.ts";
 import { PauseAllButton } from "#caches/pause-switch.tsx";
-import { SelectAll, type Selection, useSelection } from "#caches/selection.tsx";
+import { SelectAll, SelectOne, useSelection } from "#caches/selection.tsx";
 import { CacheState, isTrouble } from "#caches/state.tsx";
 import { TtlButton } from "#caches/ttl.tsx";
+import { figureColumn, QUERY_COLUMN } from "#figures/columns.tsx";
 import { CsvButton } from "#figures/csv.tsx";
-import { FIGURES, FigureValue } from "#figures/figures.tsx";
-import { Filter } from "#figures/filter.tsx";
-import { QueryLink } from "#figures/query-link.tsx";
 import { useHref } from "#shell/cluster.tsx";
 import { Time } from "#time/time.tsx";
 import { useTRPC } from "#trpc/client.tsx";
 import { Button, ButtonLink } from "#ui/button.tsx";
-import { Checkbox, SearchInput } from "#ui/field.tsx";
+import { choicesOf } from "#ui/choice.ts";
+import { Clipped, type Column, DataTable } from "#ui/data-table.tsx";
+import { SearchInput } from "#ui/field.tsx";
+import { Filter } from "#ui/filter.tsx";
 import { formatCount } from "#ui/format.ts";
+import { matches } from "#ui/matches.ts";
 import { CallProblem } from "#ui/problem.tsx";
 import { Empty, Loaded } from "#ui/states.tsx";
-import { Table, Td, Th } from "#ui/table.tsx";
 import { useFiguresOf } from "./figures.ts";
 import { Placement } from "./placement.tsx";
 
 const SHOWN_AT_ONCE = 100;
+/** The first paint has the rows that fill a laptop's window. The rest follow. */
+const FIRST_ROWS = 17;
 const COLUMNS = ["callsPerSecond", "hitRatio", "cpuSavedCores"] as const;
-const SHOWN = { callsPerSecond: "max-xl:hidden", hitRatio: "max-md:hidden", cpuSavedCores: "max-sm:hidden" };
+const SHOWN_FROM = { callsPerSecond: "xl", hitRatio: "md", cpuSavedCores: "sm" } as const;
 
 const cacheParams = {
   search: parseAsString.withDefault(""),
@@ -71,72 +74,62 @@ function csvOf(queries: CachedQuery[], figures: FiguresById | undefined): string
   return toCsv(["id", "text", "nodes", ...settings, ...FIGURE_HEADER], rows);
 }
 
-function CacheRow({
-  query,
-  figures,
-  selection,
-}: {
-  query: CachedQuery;
-  figures?: Figures;
-  selection: Selection;
-}): ReactNode {
-  const { enabled } = useCacheControls();
-  const { id, cache } = query;
-  const selected = selection.chosen.has(id);
-  return (
-    <tr className={selected ? "bg-accent/5" : undefined}>
-      {enabled && (
-        <Td className="pr-0 max-sm:hidden">
-          <Checkbox
-            hideLabel
-            label={`Select query ${id}`}
-            checked={selected}
-            onChange={(checked) => selection.set([query], checked)}
-          />
-        </Td>
-      )}
-      <Td className="w-full max-w-0 max-sm:pr-0 max-sm:pl-4">
-        <QueryLink query={query} />
-      </Td>
-      <Td aria-live="polite" title={cache.diagnosis[0]?.message} className="max-sm:pr-0 sm:min-w-28">
+const SETTING_COLUMNS: Column<CachedQuery>[] = [
+  {
+    title: "State",
+    className: "max-sm:pr-0 sm:min-w-28",
+    cell: ({ cache }) => (
+      <span aria-live="polite" title={cache.diagnosis[0]?.message}>
         <CacheState cache={cache} />
-      </Td>
-      <Td className="max-sm:pr-0">
-        <TtlButton cache={cache} />
-      </Td>
-      <Td className="max-md:hidden">
-        <Placement cache={cache} />
-      </Td>
-      {COLUMNS.map((name) => (
-        <Td key={name} numeric className={SHOWN[name]}>
-          <FigureValue of={figures} name={name} />
-        </Td>
-      ))}
-      <Td title={cache.owner} className="max-w-40 truncate text-muted max-[87rem]:hidden">
-        {cache.owner}
-      </Td>
-      <Td className="text-muted max-xl:hidden">
-        {cache.expiresAt ? <Time at={cache.expiresAt} /> : <span className="text-faint">Never</span>}
-      </Td>
-      <Td className="pl-1">
-        <CacheMenu query={query} />
-      </Td>
-    </tr>
-  );
-}
+      </span>
+    ),
+  },
+  { title: "TTL", cell: ({ cache }) => <TtlButton cache={cache} /> },
+  { title: "Nodes", from: "md", cell: ({ cache }) => <Placement cache={cache} /> },
+];
+
+const LAST_COLUMNS: Column<CachedQuery>[] = [
+  {
+    title: "Owner",
+    from: "wide",
+    className: "max-w-40 text-muted",
+    cell: ({ cache }) => <Clipped text={cache.owner} />,
+  },
+  {
+    title: "Expires",
+    from: "xl",
+    className: "text-muted",
+    cell: ({ cache }) => (cache.expiresAt ? <Time at={cache.expiresAt} /> : "Never"),
+  },
+];
 
 function CacheTable({ queries }: { queries: CachedQuery[] }): ReactNode {
   const { cluster, enabled } = useCacheControls();
   const [{ search, node, state, sort }, set] = useQueryStates(cacheParams);
   const [limit, setLimit] = useState(SHOWN_AT_ONCE);
+  const drawn = useDeferredValue(limit, FIRST_ROWS);
   const { rows: figures, error } = useFiguresOf(queries.map(({ id }) => id));
   const selection = useSelection(queries);
   const nodeNames = new Set(queries.flatMap(({ cache }) => cache.nodes.map(({ name }) => name)));
   const matching = useSorted(queries, figures, sort).filter(
     ({ text, cache }) =>
-      `${text} ${cache.owner}`.toLowerCase().includes(search.trim().toLowerCase()) &&
+      matches(`${text} ${cache.owner}`, search) &&
       (!node || cache.nodes.some(({ name }) => name === node)) &&
       (!state || (state === "trouble" ? isTrouble(cache.state) : cache.state === state)),
+  );
+  const select: Column<CachedQuery> = {
+    title: "Select",
+    from: "sm",
+    className: "pr-0",
+    head: <SelectAll selection={selection} total={matching.length} queries={matching} />,
+    cell: (query) => <SelectOne query={query} selected={selection.chosen.has(query.id)} onSelect={selection.set} />,
+  };
+  const figureColumns = COLUMNS.map((name) =>
+    figureColumn(name, ({ id }: CachedQuery) => figures?.get(id), {
+      from: SHOWN_FROM[name],
+      sorted: sort === name && "descending",
+      onSort: () => set({ sort: name }),
+    }),
   );
   const clear = <Button onClick={() => set({ search: null, node: null, state: null })}>Clear the filters</Button>;
 
@@ -152,7 +145,7 @@ function CacheTable({ queries }: { queries: CachedQuery[] }): ReactNode {
         <Filter label="State" options={STATE_CHOICES} value={state} onChange={(state) => set({ state })} />
         <Filter
           label="Node"
-          options={[...nodeNames].sort().map((value) => ({ value, label: value }))}
+          options={choicesOf([...nodeNames].sort())}
           value={node}
           onChange={(node) => set({ node })}
         />
@@ -168,42 +161,15 @@ function CacheTable({ queries }: { queries: CachedQuery[] }): ReactNode {
       {matching.length === 0 ? (
         <Empty icon={SearchX} title="No cache matches" action={clear} />
       ) : (
-        <Table bleed label="Caches">
-          <thead>
-            <tr>
-              {enabled && (
-                <Th className="pr-0 max-sm:hidden">
-                  <SelectAll selection={selection} total={matching.length} queries={matching} />
-                </Th>
-              )}
-              <Th className="max-sm:pl-4">Query</Th>
-              <Th>State</Th>
-              <Th>TTL</Th>
-              <Th className="max-md:hidden">Nodes</Th>
-              {COLUMNS.map((name) => (
-                <Th
-                  key={name}
-                  numeric
-                  className={SHOWN[name]}
-                  sorted={sort === name && "descending"}
-                  onSort={() => set({ sort: name })}
-                >
-                  {FIGURES[name].label}
-                </Th>
-              ))}
-              <Th className="max-[87rem]:hidden">Owner</Th>
-              <Th className="max-xl:hidden">Expires</Th>
-              <Th>
-                <span className="sr-only">Actions</span>
-              </Th>
-            </tr>
-          </thead>
-          <tbody>
-            {matching.slice(0, limit).map((query) => (
-              <CacheRow key={query.id} query={query} figures={figures?.get(query.id)} selection={selection} />
-            ))}
-          </tbody>
-        </Table>
+        <DataTable
+          bleed
+          label="Caches"
+          rows={matching.slice(0, drawn)}
+          rowKey={({ id }) => id}
+          isChosen={({ id }) => selection.chosen.has(id)}
+          columns={[enabled && select, QUERY_COLUMN, ...SETTING_COLUMNS, ...figureColumns, ...LAST_COLUMNS]}
+          actions={(query) => <CacheMenu query={query} />}
+        />
       )}
       {matching.length > limit && (
         <Button className="self-center" onClick={() => setLimit(limit + SHOWN_AT_ONCE)}>

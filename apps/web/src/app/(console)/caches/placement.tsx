@@ -2,8 +2,8 @@
 import type { CacheInfo } from "@cachedeck/api/caches/outputs";
 import clsx from "clsx";
 import type { ReactNode } from "react";
-import { DriftButtons } from "#caches/drift.tsx";
-import { isTrouble, STATES, StateBadge } from "#caches/state.tsx";
+import { NodeTrouble } from "#caches/node-trouble.tsx";
+import { isTrouble, STATES, StateBadge, troubleFirst } from "#caches/state.tsx";
 import { DASH, plural } from "#ui/format.ts";
 import { Popover } from "#ui/popover.tsx";
 
@@ -12,7 +12,7 @@ const MARKS = { neutral: "bg-faint", accent: "bg-accent", good: "bg-cache", warn
 
 /** Where a cache is, as one mark a node. A click names the nodes, with what is wrong on each. */
 export function Placement({ cache }: { cache: CacheInfo }): ReactNode {
-  const nodes = cache.nodes.toSorted((a, b) => Number(isTrouble(b.state)) - Number(isTrouble(a.state)));
+  const nodes = cache.nodes.toSorted(troubleFirst);
   const sound = nodes.filter(({ state }) => !isTrouble(state)).length;
   if (nodes.length === 0) return <span className="text-faint">{DASH}</span>;
   const all = nodes.length === 1 ? nodes[0]?.name : plural(nodes.length, "node");
@@ -32,18 +32,13 @@ export function Placement({ cache }: { cache: CacheInfo }): ReactNode {
   return (
     <Popover label="Nodes" align="start" trigger={trigger} className="w-80 px-3 py-1.5">
       <ul>
-        {nodes.map(({ nodeId, name, state, problem }) => (
-          <li key={nodeId} className="flex flex-col gap-1.5 py-1.5">
+        {nodes.map((node) => (
+          <li key={node.nodeId} className="flex flex-col gap-1.5 py-1.5">
             <p className="flex items-center justify-between gap-3">
-              <span className="truncate">{name}</span>
-              <StateBadge state={state} />
+              <span className="truncate">{node.name}</span>
+              <StateBadge state={node.state} />
             </p>
-            {problem && (
-              <p className="text-xs text-muted wrap-anywhere">
-                {problem.message} {problem.fix}
-              </p>
-            )}
-            {state === "drift" && <DriftButtons queryId={cache.queryId} node={name} />}
+            <NodeTrouble queryId={cache.queryId} node={node} />
           </li>
         ))}
       </ul>

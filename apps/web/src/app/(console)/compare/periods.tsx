@@ -6,18 +6,16 @@ import { useQueryStates } from "nuqs";
 import { type ReactNode, useState } from "react";
 import { useCacheControls } from "#caches/controls.ts";
 import { FoldedSql } from "#figures/query-link.tsx";
-import { RangeField } from "#time/range-picker.tsx";
+import { RangeField } from "#time/range-field.tsx";
 import { useTimeZone } from "#time/zone.tsx";
 import { useTRPC } from "#trpc/client.tsx";
 import { Button } from "#ui/button.tsx";
 import { useDebounced } from "#ui/debounce.ts";
 import { SearchInput } from "#ui/field.tsx";
-import { Popover } from "#ui/popover.tsx";
+import { OptionButton, Popover } from "#ui/popover.tsx";
 import { Select } from "#ui/select.tsx";
 import { Loaded, Skeleton } from "#ui/states.tsx";
 import { type CompareParams, compareParams, earlierRange } from "./params.ts";
-
-const OPTION = "option w-full text-left -outline-offset-2 hover:bg-hover focus-visible:bg-hover";
 
 function QueryChoices({ onChoose }: { onChoose: (queryId: number | null) => void }): ReactNode {
   const { name } = useCacheControls().cluster;
@@ -35,17 +33,17 @@ function QueryChoices({ onChoose }: { onChoose: (queryId: number | null) => void
         value={search}
         onChange={(event) => setSearch(event.target.value)}
       />
-      <button type="button" className={OPTION} onClick={() => onChoose(null)}>
+      <OptionButton onClick={() => onChoose(null)}>
         <Layers className="text-faint" />
         Whole cluster
-      </button>
+      </OptionButton>
       <Loaded query={list} skeleton={<Skeleton className="h-64" />}>
         {({ items }) => (
           <>
             {items.map(({ id, text }) => (
-              <button key={id} type="button" className={OPTION} onClick={() => onChoose(id)}>
+              <OptionButton key={id} onClick={() => onChoose(id)}>
                 <FoldedSql text={text} />
-              </button>
+              </OptionButton>
             ))}
             {items.length === 0 && <p className="px-2 py-1.5 text-faint">No query matches.</p>}
           </>
@@ -66,7 +64,7 @@ const DISTANCES = [
 export function PeriodPicker({ comparison }: { comparison: Comparison | undefined }): ReactNode {
   const { timeZone } = useTimeZone();
   const [stored, setStored] = useQueryStates(compareParams, { history: "push" });
-  const [choosing, setChoosing] = useState(false);
+
   const ready = stored.event !== null && comparison;
   const params: CompareParams = ready
     ? {
@@ -88,11 +86,6 @@ export function PeriodPicker({ comparison }: { comparison: Comparison | undefine
     else change({ back: value === "previous" ? null : value, beforeFrom: null, beforeTo: null });
   }
 
-  function chooseQuery(query: number | null): void {
-    change({ query });
-    setChoosing(false);
-  }
-
   const subject = (
     <Button>
       <span className="sr-only">Subject:</span>
@@ -102,15 +95,15 @@ export function PeriodPicker({ comparison }: { comparison: Comparison | undefine
   );
   return (
     <div className="flex flex-wrap items-center gap-2">
-      <Popover
-        label="What to compare"
-        align="start"
-        trigger={subject}
-        open={choosing}
-        onOpenChange={setChoosing}
-        className="flex w-xl flex-col p-1"
-      >
-        <QueryChoices onChoose={chooseQuery} />
+      <Popover label="What to compare" align="start" trigger={subject} className="flex w-xl flex-col p-1">
+        {(close) => (
+          <QueryChoices
+            onChoose={(query) => {
+              change({ query });
+              close();
+            }}
+          />
+        )}
       </Popover>
       <RangeField label="Later period" range={{ from: params.from, to: params.to }} onChange={change} />
       <span className="text-muted">against</span>

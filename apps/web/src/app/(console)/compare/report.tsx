@@ -3,17 +3,20 @@ import type { Comparison, Totals } from "@cachedeck/api/history/outputs";
 import { comparisonCsv } from "@cachedeck/api/history/sheets";
 import type { FigureName } from "@cachedeck/core/history/figures";
 import { type ReactNode, useState } from "react";
+import { figureColumn, QUERY_COLUMN } from "#figures/columns.tsx";
 import { CsvButton } from "#figures/csv.tsx";
 import { Change, FIGURES, FigureValue } from "#figures/figures.tsx";
 import { QueryLink } from "#figures/query-link.tsx";
 import { endsOf } from "#figures/series.ts";
 import { formatPeriod } from "#time/format.ts";
 import { useTimeZone } from "#time/zone.tsx";
+import { DataTable } from "#ui/data-table.tsx";
 import { formatCount, formatPercent } from "#ui/format.ts";
 import { Section } from "#ui/page.tsx";
 import { Problem } from "#ui/problem.tsx";
+import { Segmented } from "#ui/segmented.tsx";
+import { EmptyLine } from "#ui/states.tsx";
 import { Table, Td, Th } from "#ui/table.tsx";
-import { Segmented } from "#ui/tabs.tsx";
 import { Distribution } from "./distribution.tsx";
 
 const SUMMARY: FigureName[] = [
@@ -78,7 +81,7 @@ function Summary({ comparison: { before, after } }: { comparison: Comparison }):
   );
 }
 
-type Changes = Comparison["added"];
+type Mover = Comparison["added"][number];
 type Ranking = keyof Comparison["movers"];
 
 const RANKED_BY: Record<Ranking, FigureName> = {
@@ -101,42 +104,28 @@ function Movers({ movers }: { movers: Comparison["movers"] }): ReactNode {
       actions={<Segmented label="Rank by" options={RANKINGS} value={ranking} onChange={setRanking} />}
     >
       {movers[ranking].length === 0 ? (
-        <p className="card px-4 py-2.5 text-muted">No query that was measured in both periods moved in this figure.</p>
+        <EmptyLine>No query that was measured in both periods moved in this figure.</EmptyLine>
       ) : (
-        <Table label="Biggest movers">
-          <thead>
-            <tr>
-              <Th>Query</Th>
-              <Th numeric className="min-w-28 max-sm:hidden">
-                Before
-              </Th>
-              <Th numeric className="min-w-28 max-sm:hidden">
-                After
-              </Th>
-              <Th numeric className="sm:min-w-28">
-                Change
-              </Th>
-            </tr>
-          </thead>
-          <tbody>
-            {movers[ranking].map(({ queryId, text, before, after }) => (
-              <tr key={queryId}>
-                <Td className="w-full max-w-0">
-                  <QueryLink query={{ id: queryId, text }} />
-                </Td>
-                <Td numeric className="text-muted max-sm:hidden">
-                  <FigureValue of={before} name={name} />
-                </Td>
-                <Td numeric className="max-sm:hidden">
-                  <FigureValue of={after} name={name} />
-                </Td>
-                <Td numeric>
-                  <Change name={name} before={before} after={after} />
-                </Td>
-              </tr>
-            ))}
-          </tbody>
-        </Table>
+        <DataTable
+          label="Biggest movers"
+          rows={movers[ranking]}
+          rowKey={({ queryId }) => queryId}
+          columns={[
+            QUERY_COLUMN,
+            figureColumn(name, ({ before }: Mover) => before, {
+              title: "Before",
+              from: "sm",
+              className: "min-w-28 text-muted",
+            }),
+            figureColumn(name, ({ after }: Mover) => after, { title: "After", from: "sm", className: "min-w-28" }),
+            {
+              title: "Change",
+              numeric: true,
+              className: "sm:min-w-28",
+              cell: ({ before, after }) => <Change name={name} before={before} after={after} />,
+            },
+          ]}
+        />
       )}
     </Section>
   );
@@ -144,7 +133,7 @@ function Movers({ movers }: { movers: Comparison["movers"] }): ReactNode {
 
 interface OneSidedProps {
   title: string;
-  changes: Changes;
+  changes: Mover[];
   count: number;
   side: "before" | "after";
 }
@@ -158,30 +147,14 @@ function OneSided({ title, changes, count, side }: OneSidedProps): ReactNode {
   return (
     <Section title={title} actions={counted}>
       {count === 0 ? (
-        <p className="card px-4 py-2.5 text-muted">
-          No query ran only in the {side === "after" ? "later" : "earlier"} period.
-        </p>
+        <EmptyLine>No query ran only in the {side === "after" ? "later" : "earlier"} period.</EmptyLine>
       ) : (
-        <Table label={title}>
-          <thead>
-            <tr>
-              <Th>Query</Th>
-              <Th numeric>Calls</Th>
-            </tr>
-          </thead>
-          <tbody>
-            {changes.map((change) => (
-              <tr key={change.queryId}>
-                <Td className="w-full max-w-0">
-                  <QueryLink query={{ id: change.queryId, text: change.text }} />
-                </Td>
-                <Td numeric>
-                  <FigureValue of={change[side]} name="callsPerSecond" />
-                </Td>
-              </tr>
-            ))}
-          </tbody>
-        </Table>
+        <DataTable
+          label={title}
+          rows={changes}
+          rowKey={({ queryId }) => queryId}
+          columns={[QUERY_COLUMN, figureColumn("callsPerSecond", (change: Mover) => change[side])]}
+        />
       )}
     </Section>
   );

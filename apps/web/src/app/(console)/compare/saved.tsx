@@ -7,15 +7,15 @@ import { useHref } from "#shell/cluster.tsx";
 import { useCan } from "#shell/me.ts";
 import { Time } from "#time/time.tsx";
 import { useTimeZone } from "#time/zone.tsx";
-import { useTRPC } from "#trpc/client.tsx";
+import { trpcClient, useTRPC } from "#trpc/client.tsx";
 import type { Inputs } from "#trpc/query-client.ts";
 import { Button, ButtonLink } from "#ui/button.tsx";
-import { Dialog, DialogActions } from "#ui/dialog.tsx";
+import { confirm } from "#ui/confirm.tsx";
+import { Dialog, DialogSubmit } from "#ui/dialog.tsx";
 import { Field, Input } from "#ui/field.tsx";
 import { Form } from "#ui/form.tsx";
 import { Menu, MenuItem } from "#ui/menu.tsx";
 import { Section } from "#ui/page.tsx";
-import { CallProblem } from "#ui/problem.tsx";
 import { Loaded } from "#ui/states.tsx";
 import { toast } from "#ui/toast.tsx";
 import { ComparedCharts } from "./charts.tsx";
@@ -69,12 +69,7 @@ export function SaveButton({ input }: { input: Inputs["history"]["compare"] }): 
           <Field label="Name">
             <Input name="title" required placeholder="Before and after the index change" />
           </Field>
-          <CallProblem error={save.error} />
-          <DialogActions>
-            <Button type="submit" variant="primary" busy={save.isPending}>
-              Save comparison
-            </Button>
-          </DialogActions>
+          <DialogSubmit call={save}>Save comparison</DialogSubmit>
         </Form>
       </Dialog>
     )
@@ -83,29 +78,15 @@ export function SaveButton({ input }: { input: Inputs["history"]["compare"] }): 
 
 function DeleteButton({ id, name }: { id: number; name: string }): ReactNode {
   const [, setParams] = useQueryStates(compareParams);
-  const remove = useMutation(
-    useTRPC().history.removeComparison.mutationOptions({
-      onSuccess() {
-        toast({ title: "Comparison deleted" });
-        setParams({ saved: null });
-      },
-    }),
-  );
-  return (
-    useCan("operator") && (
-      <Dialog
-        title={`Delete ${name}?`}
-        description="It cannot be made again once its periods have left the history."
-        trigger={<Button>Delete…</Button>}
-      >
-        <DialogActions>
-          <Button variant="danger" busy={remove.isPending} onClick={() => remove.mutate({ id })}>
-            Delete comparison
-          </Button>
-        </DialogActions>
-      </Dialog>
-    )
-  );
+  const remove = (): void =>
+    confirm({
+      title: `Delete ${name}?`,
+      description: "It cannot be made again once its periods have left the history.",
+      action: "Delete comparison",
+      run: () => trpcClient.history.removeComparison.mutate({ id }).then(() => setParams({ saved: null })),
+      done: "Comparison deleted",
+    });
+  return useCan("operator") && <Button onClick={remove}>Delete…</Button>;
 }
 
 export function SavedView({ id }: { id: number }): ReactNode {

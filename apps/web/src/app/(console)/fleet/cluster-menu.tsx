@@ -1,37 +1,20 @@
 "use client";
 import { useMutation } from "@tanstack/react-query";
-import { Ellipsis } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import type { Cluster } from "#shell/cluster.tsx";
-import { useTRPC } from "#trpc/client.tsx";
-import { Button } from "#ui/button.tsx";
-import { Dialog } from "#ui/dialog.tsx";
-import { Menu, MenuItem, MenuSeparator } from "#ui/menu.tsx";
-import { RemovalForm } from "./removal-form.tsx";
+import { trpcClient, useTRPC } from "#trpc/client.tsx";
+import { MenuItem, MenuSeparator, MoreMenu } from "#ui/menu.tsx";
+import { RemovalDialog } from "./removal-dialog.tsx";
 
 export function ClusterMenu({ cluster: { name, observeOnly } }: { cluster: Cluster }): ReactNode {
   const trpc = useTRPC();
   const router = useRouter();
   const [removing, setRemoving] = useState(false);
   const update = useMutation(trpc.fleet.updateCluster.mutationOptions());
-  const removal = useMutation(
-    trpc.fleet.removeCluster.mutationOptions({
-      meta: { inline: true },
-      onSuccess: () => {
-        setRemoving(false);
-        router.replace("/fleet");
-      },
-    }),
-  );
-  const trigger = (
-    <Button icon aria-label="Cluster actions">
-      <Ellipsis />
-    </Button>
-  );
   return (
     <>
-      <Menu trigger={trigger}>
+      <MoreMenu inHeader label="Cluster actions">
         <MenuItem href="/fleet/connect?new">New cluster</MenuItem>
         <MenuItem onClick={() => update.mutate({ name, observeOnly: !observeOnly })}>
           {observeOnly ? "Allow caches" : "Make observe-only"}
@@ -40,20 +23,18 @@ export function ClusterMenu({ cluster: { name, observeOnly } }: { cluster: Clust
         <MenuItem danger onClick={() => setRemoving(true)}>
           Remove cluster
         </MenuItem>
-      </Menu>
-      <Dialog
-        title={`Remove ${name}?`}
-        description="Its nodes, queries and all their history are deleted. This cannot be undone."
-        open={removing}
-        onOpenChange={setRemoving}
-      >
-        <RemovalForm
+      </MoreMenu>
+      {removing && (
+        <RemovalDialog
           name={name}
+          description="Its nodes, queries and all their history are deleted. This cannot be undone."
           mayHoldCaches={!observeOnly}
-          removal={removal}
-          onRemove={(caches) => removal.mutate({ name, caches })}
+          remove={(caches) =>
+            trpcClient.fleet.removeCluster.mutate({ name, caches }).then(() => router.replace("/fleet"))
+          }
+          onClose={() => setRemoving(false)}
         />
-      </Dialog>
+      )}
     </>
   );
 }

@@ -1,11 +1,11 @@
 "use client";
 import type { ReactNode } from "react";
 import { useHref } from "#shell/cluster.tsx";
+import { DataTable } from "#ui/data-table.tsx";
 import { Figure } from "#ui/figure.tsx";
 import { formatCount, formatNumber, formatPercent } from "#ui/format.ts";
 import { Link } from "#ui/link.tsx";
 import { Section } from "#ui/page.tsx";
-import { Table, Td, Th } from "#ui/table.tsx";
 import { addressOf, Health, type NodeInfo, troubleOf } from "./health.tsx";
 import { type Load, shareFromCache } from "./load.ts";
 
@@ -15,53 +15,57 @@ export function NodeTable({ nodes, loads }: { nodes: NodeInfo[]; loads: Readonly
   const sorted = nodes.toSorted((a, b) => rank(a) - rank(b) || a.name.localeCompare(b.name, "en", { numeric: true }));
   return (
     <Section title="Nodes" description="Figures are for the last minute.">
-      <Table id="nodes" label="Nodes">
-        <thead>
-          <tr>
-            <Th>Node</Th>
-            <Th>Health</Th>
-            <Th className="max-md:hidden">Server</Th>
-            <Th className="max-lg:hidden">Address</Th>
-            <Th numeric>Queries/s</Th>
-            <Th numeric className="max-sm:hidden">
-              From cache
-            </Th>
-            <Th numeric className="max-sm:hidden">
-              Connections
-            </Th>
-          </tr>
-        </thead>
-        <tbody>
-          {sorted.map((node) => {
-            const load = loads.get(node.id);
-            return (
-              <tr key={node.id}>
-                <th scope="row" className="max-w-56 truncate">
-                  <Link href={href(`/fleet/${node.id}`)} className="rounded-xs font-medium hover:underline">
-                    {node.name}
-                  </Link>
-                </th>
-                <Td>
-                  <Health node={node} />
-                </Td>
-                <Td className="max-w-72 truncate max-md:hidden">
-                  {node.profile?.product} <span className="text-faint">{node.profile?.version}</span>
-                </Td>
-                <Td className="max-w-72 truncate font-mono text-xs text-muted max-lg:hidden">{addressOf(node)}</Td>
-                <Td numeric>
-                  <Figure value={load?.queriesPerS} format={formatNumber} />
-                </Td>
-                <Td numeric className="max-sm:hidden">
-                  <Figure value={shareFromCache(load)} format={formatPercent} />
-                </Td>
-                <Td numeric className="max-sm:hidden">
-                  <Figure value={load?.connections} format={formatCount} />
-                </Td>
-              </tr>
-            );
-          })}
-        </tbody>
-      </Table>
+      <DataTable
+        id="nodes"
+        label="Nodes"
+        rows={sorted}
+        rowKey={({ id }) => id}
+        columns={[
+          {
+            title: "Node",
+            className: "max-w-32 truncate sm:max-w-56",
+            cell: ({ id, name }) => (
+              <Link href={href(`/fleet/${id}`)} className="rounded-xs font-medium hover:underline">
+                {name}
+              </Link>
+            ),
+          },
+          { title: "Health", cell: (node) => <Health node={node} /> },
+          {
+            title: "Server",
+            from: "md",
+            className: "max-w-72 truncate",
+            cell: ({ profile }) => (
+              <>
+                {profile?.product} <span className="text-faint">{profile?.version}</span>
+              </>
+            ),
+          },
+          {
+            title: "Address",
+            from: "lg",
+            className: "max-w-72 truncate font-mono text-xs text-muted",
+            cell: addressOf,
+          },
+          {
+            title: "Queries/s",
+            numeric: true,
+            cell: ({ id }) => <Figure value={loads.get(id)?.queriesPerS} format={formatNumber} />,
+          },
+          {
+            title: "From cache",
+            from: "sm",
+            numeric: true,
+            cell: ({ id }) => <Figure value={shareFromCache(loads.get(id))} format={formatPercent} />,
+          },
+          {
+            title: "Connections",
+            from: "sm",
+            numeric: true,
+            cell: ({ id }) => <Figure value={loads.get(id)?.connections} format={formatCount} />,
+          },
+        ]}
+      />
     </Section>
   );
 }

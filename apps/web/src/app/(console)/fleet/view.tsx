@@ -1,8 +1,8 @@
 "use client";
 import { useQuery } from "@tanstack/react-query";
-import { Network, Plus } from "lucide-react";
+import { Plus } from "lucide-react";
 import type { ReactNode } from "react";
-import { type Cluster, useCluster, useHref, WithCluster } from "#shell/cluster.tsx";
+import { type Cluster, NoNodes, useCluster, useHref, WithCluster } from "#shell/cluster.tsx";
 import { useCan } from "#shell/me.ts";
 import { useTRPC } from "#trpc/client.tsx";
 import { Badge } from "#ui/badge.tsx";
@@ -10,7 +10,7 @@ import { ButtonLink } from "#ui/button.tsx";
 import { plural } from "#ui/format.ts";
 import { Page } from "#ui/page.tsx";
 import { Problem } from "#ui/problem.tsx";
-import { Empty, Loaded } from "#ui/states.tsx";
+import { Loaded } from "#ui/states.tsx";
 import { ClusterMenu } from "./cluster-menu.tsx";
 import { Diagram } from "./diagram.tsx";
 import { addressOf } from "./health.tsx";
@@ -43,19 +43,16 @@ function ClusterFleet({ cluster }: { cluster: Cluster }): ReactNode {
   const isAdmin = useCan("admin");
   const nodes = useQuery(trpc.fleet.nodes.queryOptions({ name: cluster.name }));
   const loads = loadsOf(useQuery(trpc.history.nodeTotals.queryOptions({ name: cluster.name, ...LIVE_RANGE })).data);
-  const connect = (label: string): ReactNode =>
-    isAdmin && (
-      <ButtonLink size="sm" href={href("/fleet/connect")}>
-        {label}
-      </ButtonLink>
-    );
+  const review = isAdmin && (
+    <ButtonLink size="sm" href={href("/fleet/connect")}>
+      Review
+    </ButtonLink>
+  );
   return (
     <Loaded query={nodes}>
       {({ items, discovered }) =>
         items.length === 0 ? (
-          <Empty icon={Network} title={`${cluster.name} has no nodes yet`} action={connect("Connect a proxy")}>
-            Connect a proxy, and Cachedeck finds the servers behind it.
-          </Empty>
+          <NoNodes title={`${cluster.name} has no nodes yet`} />
         ) : (
           <>
             {discovered.length > 0 && (
@@ -67,7 +64,7 @@ function ClusterFleet({ cluster }: { cluster: Cluster }): ReactNode {
                     discovered.slice(0, ADDRESSES_NAMED).map(addressOf).join(", ") +
                     (discovered.length > ADDRESSES_NAMED ? ", …" : ""),
                 }}
-                action={connect("Review")}
+                action={review}
               />
             )}
             <Diagram nodes={items.filter(({ profile }) => profile)} loads={loads} />

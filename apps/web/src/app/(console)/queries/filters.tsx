@@ -5,10 +5,10 @@ import { useQueryStates } from "nuqs";
 import type { ReactNode } from "react";
 import { useCacheControls } from "#caches/controls.ts";
 import { VERDICTS } from "#caches/verdict.tsx";
-import { Filter } from "#figures/filter.tsx";
 import { useTRPC } from "#trpc/client.tsx";
+import { choicesOf } from "#ui/choice.ts";
 import { SearchInput } from "#ui/field.tsx";
-import type { Choice } from "#ui/menu.tsx";
+import { Filter } from "#ui/filter.tsx";
 import { Select } from "#ui/select.tsx";
 import { listParams } from "./params.ts";
 
@@ -30,10 +30,6 @@ const CACHED_CHOICES = [
   { value: "yes", label: "Cached" },
   { value: "no", label: "Not cached" },
 ] as const;
-
-function choicesOf(names: string[] = []): Choice<string>[] {
-  return names.filter(Boolean).map((name) => ({ value: name, label: name }));
-}
 
 export function Filters(): ReactNode {
   const { name } = useCacheControls().cluster;

@@ -9,13 +9,12 @@ import { memo, type ReactNode, useCallback, useDeferredValue, useState } from "r
 import { BulkBar } from "#caches/bulk-bar.tsx";
 import { CacheCell } from "#caches/cache-menu.tsx";
 import { useCacheControls } from "#caches/controls.ts";
-import { SelectAll, type Selection, useSelection } from "#caches/selection.tsx";
+import { SelectAll, type Selection, SelectOne, useSelection } from "#caches/selection.tsx";
 import { VERDICTS, VerdictButton } from "#caches/verdict.tsx";
 import { FigureValue } from "#figures/figures.tsx";
 import { QueryLink } from "#figures/query-link.tsx";
 import { CpuShare } from "#figures/share.tsx";
 import { Sparkline } from "#ui/chart/sparkline.tsx";
-import { Checkbox } from "#ui/field.tsx";
 import { DASH, formatPercent, formatRate } from "#ui/format.ts";
 import { CallProblem } from "#ui/problem.tsx";
 import { Skeleton } from "#ui/states.tsx";
@@ -75,12 +74,7 @@ const Row = memo(function Row({ row, index, selected, onSelect }: RowProps): Rea
     <tr aria-rowindex={index + 2} className={selected ? "bg-accent/5" : undefined}>
       {enabled && (
         <Td className={`pr-0 ${SHOWN.select}`}>
-          <Checkbox
-            hideLabel
-            label={`Select query ${row.id}`}
-            checked={selected}
-            onChange={(checked) => onSelect([row], checked)}
-          />
+          <SelectOne query={row} selected={selected} onSelect={onSelect} />
         </Td>
       )}
       <Td className="pr-0 max-sm:h-14 max-sm:pl-4">

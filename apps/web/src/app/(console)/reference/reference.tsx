@@ -7,6 +7,7 @@ import { CodeBlock } from "#ui/code.tsx";
 import { SearchInput } from "#ui/field.tsx";
 import { plural } from "#ui/format.ts";
 import { Link } from "#ui/link.tsx";
+import { matches } from "#ui/matches.ts";
 import { Section } from "#ui/page.tsx";
 import { Empty } from "#ui/states.tsx";
 import { curl, type Operation, OperationRow } from "./operation.tsx";
@@ -14,10 +15,7 @@ import { curl, type Operation, OperationRow } from "./operation.tsx";
 export function Reference({ operations, apiUrl }: { operations: Operation[]; apiUrl: string }): ReactNode {
   const href = useHref();
   const [search, setSearch] = useQueryState("search", { defaultValue: "" });
-  const words = search.toLowerCase().split(/\s+/);
-  const matching = operations.filter(({ method, path, summary }) =>
-    words.every((word) => `${method} ${path} ${summary}`.toLowerCase().includes(word)),
-  );
+  const matching = operations.filter(({ method, path, summary }) => matches(`${method} ${path} ${summary}`, search));
   return (
     <>
       <div className="flex flex-col gap-3">

@@ -80,6 +80,7 @@ export function Comparison({ ids, onChange }: { ids: number[]; onChange: (ids: n
   const [base, second] = comparison.data?.runs ?? [];
   return (
     <Section
+      id="comparison"
       title="Side by side"
       description={base && second && `Ratios are to ${base.name}.`}
       actions={

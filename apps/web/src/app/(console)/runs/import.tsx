@@ -7,10 +7,9 @@ import { FileUp, Plus } from "lucide-react";
 import { type ReactNode, useDeferredValue, useMemo, useRef, useState } from "react";
 import { useTRPC } from "#trpc/client.tsx";
 import { Button } from "#ui/button.tsx";
-import { Dialog, DialogActions } from "#ui/dialog.tsx";
+import { Dialog, DialogSubmit } from "#ui/dialog.tsx";
 import { Field, Input, Textarea } from "#ui/field.tsx";
 import { Form } from "#ui/form.tsx";
-import { CallProblem } from "#ui/problem.tsx";
 import { formatOf } from "./figures.ts";
 
 function attempt<Value>(read: () => Value): { value?: Value; error?: string } {
@@ -116,37 +115,33 @@ function ImportForm({ onSaved }: { onSaved: (id: number) => void }): ReactNode {
           <Input name="labels" placeholder="transport=socket cache=on" />
         </Field>
       </div>
-      <CallProblem error={save.error} />
-      <DialogActions>
-        <Button type="submit" variant="primary" disabled={!report} busy={save.isPending}>
-          Save run
-        </Button>
-      </DialogActions>
+      <DialogSubmit call={save} disabled={!report}>
+        Save run
+      </DialogSubmit>
     </Form>
   );
 }
 
 export function ImportButton({ onSaved }: { onSaved: (id: number) => void }): ReactNode {
-  const [open, setOpen] = useState(false);
   return (
     <Dialog
       wide
       title="Import a run"
       description="From the output of sysbench 0.5 or 1.0, of perf stat, or of both."
-      open={open}
-      onOpenChange={setOpen}
       trigger={
         <Button variant="primary">
           <Plus /> Import a run
         </Button>
       }
     >
-      <ImportForm
-        onSaved={(id) => {
-          setOpen(false);
-          onSaved(id);
-        }}
-      />
+      {(close) => (
+        <ImportForm
+          onSaved={(id) => {
+            close();
+            onSaved(id);
+          }}
+        />
+      )}
     </Dialog>
   );
 }

@@ -1,25 +1,53 @@
 "use client";
 import type { RunSummary } from "@cachedeck/api/runs/outputs";
+import type { RunFigure } from "@cachedeck/core/runs/figures";
 import { formatLabels } from "@cachedeck/core/runs/run";
-import { useMutation } from "@tanstack/react-query";
 import { Trash2 } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { useCan } from "#shell/me.ts";
 import { Time } from "#time/time.tsx";
-import { useTRPC } from "#trpc/client.tsx";
+import { trpcClient } from "#trpc/client.tsx";
 import { Badge } from "#ui/badge.tsx";
 import { Button } from "#ui/button.tsx";
-import { Confirm } from "#ui/confirm.tsx";
+import { confirm } from "#ui/confirm.tsx";
+import { type Column, DataTable } from "#ui/data-table.tsx";
 import { Checkbox } from "#ui/field.tsx";
 import { Figure } from "#ui/figure.tsx";
-import { Table, Td, Th } from "#ui/table.tsx";
+import { EmptyLine } from "#ui/states.tsx";
 import { formatOf } from "./figures.ts";
 
-const COLUMNS = [
-  { name: "elapsedS", title: "Elapsed", className: "" },
-  { name: "qps", title: "Queries/s", className: "" },
-  { name: "p95Ms", title: "p95", className: "max-sm:hidden" },
-] as const;
+function figureColumn(name: RunFigure, title: string): Column<RunSummary> {
+  return {
+    title,
+    numeric: true,
+    cell: ({ figures, notes }) => <Figure value={figures[name]} format={formatOf(name)} note={notes[name]} />,
+  };
+}
+
+const COLUMNS: Column<RunSummary>[] = [
+  {
+    title: "Labels",
+    from: "lg",
+    cell: ({ labels }) => (
+      <span className="flex flex-wrap gap-1 py-1">
+        {formatLabels(labels).map((label) => (
+          <Badge key={label}>{label}</Badge>
+        ))}
+      </span>
+    ),
+  },
+  { title: "Cluster", from: "md", className: "text-muted", cell: ({ cluster }) => cluster },
+  figureColumn("elapsedS", "Elapsed"),
+  figureColumn("qps", "Queries/s"),
+  { ...figureColumn("p95Ms", "p95"), from: "sm" },
+  {
+    title: "When",
+    from: "md",
+    numeric: true,
+    className: "text-muted",
+    cell: ({ from, createdAt }) => <Time at={from ?? createdAt} />,
+  },
+];
 
 interface RunListProps {
   runs: RunSummary[];
@@ -29,92 +57,48 @@ interface RunListProps {
 
 export function RunList({ runs, chosen, onChoose }: RunListProps): ReactNode {
   const canDelete = useCan("operator");
-  const [doomed, setDoomed] = useState<RunSummary | null>(null);
-  const remove = useMutation(useTRPC().runs.remove.mutationOptions({ onMutate: ({ id }) => onChoose(id, false) }));
-  if (runs.length === 0) return <p className="card px-4 py-6 text-center text-muted">No run has that in its name.</p>;
+  const remove = ({ id, name }: RunSummary): void =>
+    confirm({
+      title: `Delete ${name}?`,
+      description: "Its figures go for good.",
+      action: "Delete run",
+      run: () => trpcClient.runs.remove.mutate({ id }).then(() => onChoose(id, false)),
+    });
+  const choice = ({ id, name, exitStatus }: RunSummary): ReactNode => (
+    <Checkbox
+      label={
+        <span className="font-medium wrap-anywhere">
+          {name} {Boolean(exitStatus) && <Badge tone="warn">Failed</Badge>}
+        </span>
+      }
+      className="min-w-28 py-1"
+      checked={chosen.includes(id)}
+      onChange={(on) => onChoose(id, on)}
+    />
+  );
+  if (runs.length === 0) return <EmptyLine>No run has that in its name.</EmptyLine>;
   return (
-    // The list keeps its height, so the comparison under it stays in view.
-    <div className="*:max-h-77 *:overflow-y-auto">
-      <Table label="Runs">
-        <thead>
-          <tr>
-            <Th>Name</Th>
-            <Th className="max-lg:hidden">Labels</Th>
-            <Th className="max-md:hidden">Cluster</Th>
-            {COLUMNS.map(({ name, title, className }) => (
-              <Th key={name} numeric className={className}>
-                {title}
-              </Th>
-            ))}
-            <Th numeric className="max-md:hidden">
-              When
-            </Th>
-            {canDelete && (
-              <Th className="w-0">
-                <span className="sr-only">Actions</span>
-              </Th>
-            )}
-          </tr>
-        </thead>
-        <tbody>
-          {runs.map((run) => (
-            <tr key={run.id} className={chosen.includes(run.id) ? "bg-accent/5" : undefined}>
-              <Td>
-                <Checkbox
-                  label={
-                    <span className="font-medium wrap-anywhere">
-                      {run.name} {Boolean(run.exitStatus) && <Badge tone="warn">Failed</Badge>}
-                    </span>
-                  }
-                  className="min-w-28 py-1"
-                  checked={chosen.includes(run.id)}
-                  onChange={(on) => onChoose(run.id, on)}
-                />
-              </Td>
-              <Td className="max-lg:hidden">
-                <span className="flex flex-wrap gap-1 py-1">
-                  {formatLabels(run.labels).map((label) => (
-                    <Badge key={label}>{label}</Badge>
-                  ))}
-                </span>
-              </Td>
-              <Td className="text-muted max-md:hidden">{run.cluster}</Td>
-              {COLUMNS.map(({ name, className }) => (
-                <Td key={name} numeric className={className}>
-                  <Figure value={run.figures[name]} format={formatOf(name)} note={run.notes[name]} />
-                </Td>
-              ))}
-              <Td numeric className="text-muted max-md:hidden">
-                <Time at={run.from ?? run.createdAt} />
-              </Td>
-              {canDelete && (
-                <Td>
-                  <Button
-                    variant="ghost"
-                    size="sm"
-                    icon
-                    className="align-middle"
-                    aria-label={`Delete ${run.name}`}
-                    onClick={() => setDoomed(run)}
-                  >
-                    <Trash2 />
-                  </Button>
-                </Td>
-              )}
-            </tr>
-          ))}
-        </tbody>
-      </Table>
-      {doomed && (
-        <Confirm
-          title={`Delete ${doomed.name}?`}
-          action="Delete run"
-          onConfirm={() => remove.mutate({ id: doomed.id })}
-          onClose={() => setDoomed(null)}
-        >
-          Its figures go for good.
-        </Confirm>
-      )}
-    </div>
+    <DataTable
+      label="Runs"
+      rows={runs}
+      rowKey={({ id }) => id}
+      isChosen={({ id }) => chosen.includes(id)}
+      columns={[{ title: "Name", cell: choice }, ...COLUMNS]}
+      actions={
+        canDelete &&
+        ((run) => (
+          <Button
+            variant="ghost"
+            size="sm"
+            icon
+            className="align-middle"
+            aria-label={`Delete ${run.name}`}
+            onClick={() => remove(run)}
+          >
+            <Trash2 />
+          </Button>
+        ))
+      }
+    />
   );
 }

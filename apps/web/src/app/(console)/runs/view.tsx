@@ -1,22 +1,27 @@
 "use client";
 import { MAX_COMPARED_RUNS } from "@cachedeck/core/runs/run";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { FlaskConical } from "lucide-react";
+import { ArrowDown, FlaskConical } from "lucide-react";
 import { parseAsArrayOf, parseAsInteger, parseAsString, useQueryState } from "nuqs";
 import { type ReactNode, useState } from "react";
 import { useCan } from "#shell/me.ts";
 import { useTRPC } from "#trpc/client.tsx";
-import { Button } from "#ui/button.tsx";
+import { Button, buttonClass } from "#ui/button.tsx";
 import { CodeBlock } from "#ui/code.tsx";
 import { useDebounced } from "#ui/debounce.ts";
 import { SearchInput } from "#ui/field.tsx";
+import { plural } from "#ui/format.ts";
 import { Page, Section } from "#ui/page.tsx";
 import { Empty, Loaded } from "#ui/states.tsx";
+import { toggled } from "#ui/toggled.ts";
 import { Comparison } from "./comparison.tsx";
 import { ImportButton } from "./import.tsx";
 import { RunList } from "./list.tsx";
 
 const RECORD = "cachedeck runs record --name before -- sysbench oltp_read_only --report-interval=1 ... run";
+
+/** Under a longer list the comparison is out of sight. */
+const SHORT_LIST = 12;
 
 function NoRuns(): ReactNode {
   return (
@@ -33,7 +38,7 @@ export function Runs(): ReactNode {
   const input = { search: useDebounced(search), cursor };
   const list = useQuery(useTRPC().runs.list.queryOptions(input, { placeholderData: keepPreviousData }));
   const choose = (id: number, on: boolean): void =>
-    void setChosen((ids) => [...ids.filter((each) => each !== id), ...(on ? [id] : [])].slice(-MAX_COMPARED_RUNS));
+    void setChosen((ids) => toggled(ids, id, on).slice(-MAX_COMPARED_RUNS));
   const searchBox = (
     <SearchInput
       label="Search runs"
@@ -71,6 +76,12 @@ export function Runs(): ReactNode {
                     </Button>
                   )}
                 </div>
+              )}
+              {chosen.length > 0 && items.length > SHORT_LIST && (
+                <a href="#comparison" className={`${buttonClass({})} sticky bottom-5 self-center shadow-float`}>
+                  <ArrowDown />
+                  See {plural(chosen.length, "run")} side by side
+                </a>
               )}
             </Section>
           )

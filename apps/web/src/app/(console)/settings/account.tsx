@@ -1,33 +1,30 @@
 "use client";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { useMe } from "#shell/me.ts";
 import { NewPasswordField } from "#shell/new-password-field.tsx";
 import { useAuthCall } from "#shell/session.ts";
 import { useThemeChoice } from "#shell/theme.tsx";
 import { TimeZoneField } from "#time/zone-field.tsx";
 import { Button } from "#ui/button.tsx";
-import { Dialog, DialogActions } from "#ui/dialog.tsx";
+import { Dialog, DialogSubmit } from "#ui/dialog.tsx";
 import { Field, Input } from "#ui/field.tsx";
 import { Form } from "#ui/form.tsx";
 import { Facts, Section } from "#ui/page.tsx";
-import { CallProblem } from "#ui/problem.tsx";
-import { Segmented } from "#ui/tabs.tsx";
+import { Segmented } from "#ui/segmented.tsx";
 import { toast } from "#ui/toast.tsx";
 import { ROLE_HINTS, ROLE_LABELS } from "./roles.ts";
 
 export function Account(): ReactNode {
   const { name, email, role, hasPassword } = useMe();
   const theme = useThemeChoice();
-  const [changing, setChanging] = useState(false);
+
   const changePassword = (
     <Dialog
       title="Change your password"
       description="This signs you out everywhere else."
       trigger={<Button>Change password</Button>}
-      open={changing}
-      onOpenChange={setChanging}
     >
-      <PasswordForm onDone={() => setChanging(false)} />
+      {(close) => <PasswordForm onDone={close} />}
     </Dialog>
   );
   const roleText = (
@@ -80,12 +77,7 @@ function PasswordForm({ onDone }: { onDone: () => void }): ReactNode {
         <Input name="current" type="password" autoComplete="current-password" required />
       </Field>
       <NewPasswordField label="New password" />
-      <CallProblem error={change.error} />
-      <DialogActions>
-        <Button type="submit" variant="primary" busy={change.isPending}>
-          Change password
-        </Button>
-      </DialogActions>
+      <DialogSubmit call={change}>Change password</DialogSubmit>
     </Form>
   );
 }

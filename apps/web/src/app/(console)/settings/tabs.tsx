@@ -1,8 +1,7 @@
 "use client";
 import type { ReactNode } from "react";
-import { useHref } from "#shell/cluster.tsx";
 import { useCan } from "#shell/me.ts";
-import { Tabs } from "#ui/tabs.tsx";
+import { Tabs } from "#shell/tabs.tsx";
 
 const TABS = [
   { path: "/settings", label: "Account", forAdmins: false },
@@ -15,8 +14,6 @@ const TABS = [
 ];
 
 export function SettingsTabs(): ReactNode {
-  const href = useHref();
   const isAdmin = useCan("admin");
-  const tabs = TABS.filter(({ forAdmins }) => isAdmin || !forAdmins);
-  return <Tabs label="Settings" tabs={tabs.map(({ path, label }) => ({ href: href(path), label }))} />;
+  return <Tabs label="Settings" tabs={TABS.filter(({ forAdmins }) => isAdmin || !forAdmins)} />;
 }

@@ -7,20 +7,47 @@ import { Time } from "#time/time.tsx";
 import { useTRPC } from "#trpc/client.tsx";
 import type { Outputs } from "#trpc/query-client.ts";
 import { Badge } from "#ui/badge.tsx";
-import { Button } from "#ui/button.tsx";
+import { type Column, DataTable, FILL } from "#ui/data-table.tsx";
 import { DASH } from "#ui/format.ts";
 import { Link } from "#ui/link.tsx";
+import { ShowOlder } from "#ui/more.tsx";
 import { Sql } from "#ui/sql.tsx";
 import { Empty, Loaded } from "#ui/states.tsx";
-import { Table, Td, Th } from "#ui/table.tsx";
 import { alertHref } from "../links.ts";
 
 const OUTCOMES = {
-  firing: { tone: "danger", label: "Firing", title: undefined },
-  recovered: { tone: "good", label: "Recovered", title: undefined },
-  changed: { tone: "neutral", label: "Closed", title: "What it watched was changed or removed." },
-  accepted: { tone: "neutral", label: "Accepted", title: "Someone accepted it as the new normal." },
+  firing: { tone: "danger", children: "Firing" },
+  recovered: { tone: "good", children: "Recovered" },
+  changed: { tone: "neutral", children: "Closed", title: "What it watched was changed or removed." },
+  accepted: { tone: "neutral", children: "Accepted", title: "Someone accepted it as the new normal." },
 } as const;
+
+const COLUMNS: Column<Outputs["alerts"]["get"]>[] = [
+  {
+    title: "Alert",
+    className: `${FILL} truncate md:w-2/5`,
+    cell: (alert) => (
+      <Link href={alertHref(alert)} title={alert.title} className="font-medium hover:underline">
+        {alert.title}
+      </Link>
+    ),
+  },
+  {
+    title: "About",
+    from: "md",
+    className: "w-3/5 max-w-0 truncate text-muted",
+    cell: ({ sql, summary }) => (sql ? <Sql text={sql} className="text-ink" /> : summary),
+  },
+  { title: "Cluster", from: "md", className: "whitespace-nowrap text-muted", cell: ({ cluster }) => cluster },
+  { title: "Began", from: "sm", className: "text-muted", cell: ({ since }) => <Time at={since} full /> },
+  {
+    title: "Lasted",
+    from: "md",
+    numeric: true,
+    cell: ({ since, endedAt }) => (endedAt ? roughly(Date.parse(endedAt) - Date.parse(since)) : DASH),
+  },
+  { title: "Outcome", cell: ({ ending }) => <Badge dot {...OUTCOMES[ending ?? "firing"]} /> },
+];
 
 export function History(): ReactNode {
   const alerts = useInfiniteQuery(
@@ -34,61 +61,20 @@ export function History(): ReactNode {
   return (
     <>
       <Loaded query={alerts}>
-        {({ pages }) => (pages[0]?.total ? <AlertTable alerts={pages.flatMap(({ items }) => items)} /> : none)}
+        {({ pages }) =>
+          pages[0]?.total ? (
+            <DataTable
+              label="Alert history"
+              rows={pages.flatMap(({ items }) => items)}
+              rowKey={({ id }) => id}
+              columns={COLUMNS}
+            />
+          ) : (
+            none
+          )
+        }
       </Loaded>
-      {alerts.hasNextPage && (
-        <Button className="self-center" busy={alerts.isFetchingNextPage} onClick={() => alerts.fetchNextPage()}>
-          Show older
-        </Button>
-      )}
+      <ShowOlder list={alerts} />
     </>
-  );
-}
-
-function AlertTable({ alerts }: { alerts: Outputs["alerts"]["get"][] }): ReactNode {
-  return (
-    <Table label="Alert history">
-      <thead>
-        <tr>
-          <Th>Alert</Th>
-          <Th className="max-md:hidden">About</Th>
-          <Th className="max-md:hidden">Cluster</Th>
-          <Th className="max-sm:hidden">Began</Th>
-          <Th numeric className="max-md:hidden">
-            Lasted
-          </Th>
-          <Th>Outcome</Th>
-        </tr>
-      </thead>
-      <tbody>
-        {alerts.map((alert) => {
-          const { label, ...look } = OUTCOMES[alert.ending ?? "firing"];
-          return (
-            <tr key={alert.id}>
-              <Td className="w-full max-w-0 truncate md:w-2/5">
-                <Link href={alertHref(alert)} title={alert.title} className="font-medium hover:underline">
-                  {alert.title}
-                </Link>
-              </Td>
-              <Td className="w-3/5 max-w-0 truncate text-muted max-md:hidden">
-                {alert.sql ? <Sql text={alert.sql} className="text-ink" /> : alert.summary}
-              </Td>
-              <Td className="whitespace-nowrap text-muted max-md:hidden">{alert.cluster}</Td>
-              <Td className="text-muted max-sm:hidden">
-                <Time at={alert.since} full />
-              </Td>
-              <Td numeric className="max-md:hidden">
-                {alert.endedAt ? roughly(Date.parse(alert.endedAt) - Date.parse(alert.since)) : DASH}
-              </Td>
-              <Td>
-                <Badge dot {...look}>
-                  {label}
-                </Badge>
-              </Td>
-            </tr>
-          );
-        })}
-      </tbody>
-    </Table>
   );
 }

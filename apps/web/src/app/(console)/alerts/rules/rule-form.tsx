@@ -5,11 +5,9 @@ import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { useTRPC } from "#trpc/client.tsx";
 import type { Outputs } from "#trpc/query-client.ts";
-import { Button } from "#ui/button.tsx";
-import { DialogActions } from "#ui/dialog.tsx";
+import { DialogSubmit } from "#ui/dialog.tsx";
 import { Field, Input } from "#ui/field.tsx";
 import { Form } from "#ui/form.tsx";
-import { CallProblem } from "#ui/problem.tsx";
 import { Select } from "#ui/select.tsx";
 import { type Scope, ScopeFields } from "../scope.tsx";
 import { Preview } from "./preview.tsx";
@@ -93,12 +91,9 @@ export function RuleForm({ rule, takenNames, onDone }: RuleFormProps): ReactNode
         <Input name="recipients" defaultValue={rule?.recipients.join(", ")} placeholder="oncall@example.com" />
       </Field>
       {isValid && <Preview condition={condition} />}
-      <CallProblem error={save.error} />
-      <DialogActions>
-        <Button type="submit" variant="primary" busy={save.isPending} disabled={isTaken || !isValid}>
-          Save rule
-        </Button>
-      </DialogActions>
+      <DialogSubmit call={save} disabled={isTaken || !isValid}>
+        Save rule
+      </DialogSubmit>
     </Form>
   );
 }

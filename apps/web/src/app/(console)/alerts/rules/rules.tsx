@@ -5,19 +5,19 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { Plus, SlidersHorizontal } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useCan } from "#shell/me.ts";
-import { useTRPC } from "#trpc/client.tsx";
+import { trpcClient, useTRPC } from "#trpc/client.tsx";
 import { Badge } from "#ui/badge.tsx";
 import { Button } from "#ui/button.tsx";
-import { Confirm } from "#ui/confirm.tsx";
+import { confirm } from "#ui/confirm.tsx";
+import { Clipped, type Column, DataTable, FILL } from "#ui/data-table.tsx";
 import { Dialog } from "#ui/dialog.tsx";
-import { MenuItem, RowMenu } from "#ui/menu.tsx";
+import { MenuItem, MoreMenu } from "#ui/menu.tsx";
 import { Section } from "#ui/page.tsx";
 import { Empty, Loaded } from "#ui/states.tsx";
-import { Table, Td, Th } from "#ui/table.tsx";
 import { ScopeLabel } from "../scope.tsx";
 import { type Rule, RuleForm } from "./rule-form.tsx";
 
-const BUILT_IN = [
+const BUILT_IN: [name: string, when: string][] = [
   [
     "Hit ratio drops",
     "A cache loses half of its usual hits for 20 seconds, or 12 points for 2 minutes, beyond what thin traffic or expiry explains.",
@@ -26,6 +26,31 @@ const BUILT_IN = [
   ["Cache withdrawn", "A live cache turns unsafe, or a pending edit keeps it from being withdrawn."],
   ["Drift", "A node holds something other than what is wanted, and it is not repaired."],
   ["Replication stopped", "Readyset stops following writes under a deep cache."],
+];
+
+const COLUMNS: Column<Rule>[] = [
+  {
+    title: "Name",
+    className: "py-2 font-medium wrap-anywhere sm:min-w-52",
+    cell: ({ name, enabled }) => (
+      <>
+        {name} {!enabled && <Badge>Off</Badge>}
+      </>
+    ),
+  },
+  { title: "Fires when", className: "md:whitespace-nowrap", cell: describeCondition },
+  {
+    title: "Covers",
+    from: "md",
+    className: FILL,
+    cell: ({ cluster, sql }) => <ScopeLabel cluster={cluster} sql={sql} whole="Every cache" />,
+  },
+  {
+    title: "Goes to",
+    from: "lg",
+    className: "max-w-56 text-muted",
+    cell: ({ recipients }) => <Clipped text={recipients.join(", ") || "The admins"} />,
+  },
 ];
 
 export function Rules(): ReactNode {
@@ -52,53 +77,30 @@ export function Rules(): ReactNode {
                 Add one to hold a cache to a hit ratio, a p95 or a CPU cost.
               </Empty>
             ) : (
-              <Table label="Your rules" className="min-w-3xl">
-                <thead>
-                  <tr>
-                    <Th>Name</Th>
-                    <Th>Fires when</Th>
-                    <Th>Covers</Th>
-                    <Th>Goes to</Th>
-                    <Th>
-                      <span className="sr-only">Actions</span>
-                    </Th>
-                  </tr>
-                </thead>
-                <tbody>
-                  {items.map((rule) => (
-                    <RuleRow key={rule.name} rule={rule} onEdit={() => setEditing(rule)} />
-                  ))}
-                </tbody>
-              </Table>
+              <DataTable
+                label="Your rules"
+                rows={items}
+                rowKey={({ name }) => name}
+                columns={COLUMNS}
+                actions={canAct && ((rule) => <RuleMenu rule={rule} onEdit={() => setEditing(rule)} />)}
+              />
             )
           }
         </Loaded>
       </Section>
       <Section title="Always on" description="These go to the admins and to every webhook.">
-        <Table label="Built-in alerts">
-          <thead>
-            <tr>
-              <Th>Name</Th>
-              <Th>Fires when</Th>
-            </tr>
-          </thead>
-          <tbody>
-            {BUILT_IN.map(([name, when]) => (
-              <tr key={name}>
-                <Td className="font-medium sm:min-w-52">{name}</Td>
-                <Td className="w-full py-2 text-muted">{when}</Td>
-              </tr>
-            ))}
-          </tbody>
-        </Table>
+        <DataTable
+          label="Built-in alerts"
+          rows={BUILT_IN}
+          rowKey={([name]) => name}
+          columns={[
+            { title: "Name", className: "font-medium sm:min-w-52", cell: ([name]) => name },
+            { title: "Fires when", className: "w-full py-2 text-muted", cell: ([, when]) => when },
+          ]}
+        />
       </Section>
       {editing && (
-        <Dialog
-          wide
-          open
-          onOpenChange={() => setEditing(null)}
-          title={editing === "new" ? "Add a rule" : `Edit ${editing.name}`}
-        >
+        <Dialog wide onClose={() => setEditing(null)} title={editing === "new" ? "Add a rule" : `Edit ${editing.name}`}>
           <RuleForm
             rule={editing === "new" ? null : editing}
             takenNames={rules.data?.items.map(({ name }) => name) ?? []}
@@ -110,54 +112,31 @@ export function Rules(): ReactNode {
   );
 }
 
-function RuleRow({ rule, onEdit }: { rule: Rule; onEdit: () => void }): ReactNode {
-  const { name, cluster, queryId, sql, recipients, enabled } = rule;
-  const { rules } = useTRPC().alerts;
-  const canAct = useCan("operator");
-  const [removing, setRemoving] = useState(false);
-  const save = useMutation(rules.set.mutationOptions());
-  const remove = useMutation(rules.remove.mutationOptions());
-  const toggled = {
-    ...rule,
-    for: formatDuration(rule.forMs),
-    cluster: cluster ?? undefined,
-    queryId: queryId ?? undefined,
-    enabled: !enabled,
-  };
+function RuleMenu({ rule, onEdit }: { rule: Rule; onEdit: () => void }): ReactNode {
+  const { name, cluster, queryId, forMs, enabled } = rule;
+  const save = useMutation(useTRPC().alerts.rules.set.mutationOptions());
+  const toggle = (): void =>
+    save.mutate({
+      ...rule,
+      for: formatDuration(forMs),
+      cluster: cluster ?? undefined,
+      queryId: queryId ?? undefined,
+      enabled: !enabled,
+    });
+  const remove = (): void =>
+    confirm({
+      title: `Remove ${name}?`,
+      description: "Its firing alerts end with no message. Its past ones stay in the history.",
+      action: "Remove",
+      run: () => trpcClient.alerts.rules.remove.mutate({ name }),
+    });
   return (
-    <tr>
-      <Td className="max-w-72 min-w-52">
-        <div className="flex items-center gap-2">
-          <span className="truncate font-medium">{name}</span>
-          {!enabled && <Badge>Off</Badge>}
-        </div>
-      </Td>
-      <Td className="whitespace-nowrap">{describeCondition(rule)}</Td>
-      <Td className="w-full max-w-0">
-        <ScopeLabel cluster={cluster} sql={sql} whole="Every cache" />
-      </Td>
-      <Td className="max-w-56 truncate text-muted">{recipients.join(", ") || "The admins"}</Td>
-      <Td numeric>
-        {canAct && (
-          <RowMenu label={`Actions for ${name}`}>
-            <MenuItem onClick={onEdit}>Edit</MenuItem>
-            <MenuItem onClick={() => save.mutate(toggled)}>{enabled ? "Turn off" : "Turn on"}</MenuItem>
-            <MenuItem danger onClick={() => setRemoving(true)}>
-              Remove
-            </MenuItem>
-          </RowMenu>
-        )}
-        {removing && (
-          <Confirm
-            title={`Remove ${name}?`}
-            action="Remove"
-            onConfirm={() => remove.mutate({ name })}
-            onClose={() => setRemoving(false)}
-          >
-            Its firing alerts end with no message. Its past ones stay in the history.
-          </Confirm>
-        )}
-      </Td>
-    </tr>
+    <MoreMenu label={`Actions for ${name}`}>
+      <MenuItem onClick={onEdit}>Edit…</MenuItem>
+      <MenuItem onClick={toggle}>{enabled ? "Turn off" : "Turn on"}</MenuItem>
+      <MenuItem danger onClick={remove}>
+        Remove…
+      </MenuItem>
+    </MoreMenu>
   );
 }

@@ -1,25 +1,44 @@
 "use client";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { BellOff, Plus } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { useCan } from "#shell/me.ts";
 import { Time } from "#time/time.tsx";
 import { useTRPC } from "#trpc/client.tsx";
+import type { Outputs } from "#trpc/query-client.ts";
 import { Button } from "#ui/button.tsx";
+import { Clipped, type Column, DataTable } from "#ui/data-table.tsx";
 import { Dialog } from "#ui/dialog.tsx";
 import { DASH } from "#ui/format.ts";
 import { Section } from "#ui/page.tsx";
 import { Empty, Loaded } from "#ui/states.tsx";
-import { Table, Td, Th } from "#ui/table.tsx";
 import { ScopeLabel } from "../scope.tsx";
 import { SilenceForm } from "../silence-form.tsx";
+
+const COLUMNS: Column<Outputs["alerts"]["silences"]["list"]["items"][number]>[] = [
+  {
+    title: "Mutes",
+    className: "w-1/2 max-w-0",
+    cell: ({ cluster, sql, node }) => (
+      <ScopeLabel cluster={cluster} sql={sql} whole={node ? `Alerts about ${node}` : "Every alert"} />
+    ),
+  },
+  {
+    title: "Reason",
+    from: "sm",
+    className: "w-1/2 max-w-0 text-muted",
+    cell: ({ reason }) => <Clipped text={reason || DASH} />,
+  },
+  { title: "By", from: "md", className: "max-w-56 text-muted", cell: ({ createdBy }) => <Clipped text={createdBy} /> },
+  { title: "Ends", className: "w-0 text-muted", cell: ({ endsAt }) => <Time at={endsAt} /> },
+];
 
 export function Silences(): ReactNode {
   const { silences } = useTRPC().alerts;
   const list = useQuery(silences.list.queryOptions());
   const end = useMutation(silences.end.mutationOptions());
   const canAct = useCan("operator");
-  const [adding, setAdding] = useState(false);
+
   const trigger = (
     <Button variant="primary">
       <Plus />
@@ -27,8 +46,8 @@ export function Silences(): ReactNode {
     </Button>
   );
   const add = (
-    <Dialog wide title="Add a silence" trigger={trigger} open={adding} onOpenChange={setAdding}>
-      <SilenceForm onDone={() => setAdding(false)} />
+    <Dialog wide title="Add a silence" trigger={trigger}>
+      {(close) => <SilenceForm onDone={close} />}
     </Dialog>
   );
   const none = (
@@ -47,42 +66,20 @@ export function Silences(): ReactNode {
           items.length === 0 ? (
             none
           ) : (
-            <Table label="Silences" className="min-w-2xl">
-              <thead>
-                <tr>
-                  <Th>Mutes</Th>
-                  <Th>Reason</Th>
-                  <Th>By</Th>
-                  <Th>Until</Th>
-                  <Th>
-                    <span className="sr-only">Actions</span>
-                  </Th>
-                </tr>
-              </thead>
-              <tbody>
-                {items.map(({ id, cluster, sql, node, reason, createdBy, endsAt }) => (
-                  <tr key={id}>
-                    <Td className="w-1/2 max-w-0">
-                      <ScopeLabel cluster={cluster} sql={sql} whole={node ? `Alerts about ${node}` : "Every alert"} />
-                    </Td>
-                    <Td className="w-1/2 max-w-0 truncate text-muted" title={reason}>
-                      {reason || DASH}
-                    </Td>
-                    <Td className="whitespace-nowrap text-muted">{createdBy}</Td>
-                    <Td className="text-muted">
-                      <Time at={endsAt} full />
-                    </Td>
-                    <Td numeric>
-                      {canAct && (
-                        <Button size="sm" onClick={() => end.mutate({ id })}>
-                          End now
-                        </Button>
-                      )}
-                    </Td>
-                  </tr>
-                ))}
-              </tbody>
-            </Table>
+            <DataTable
+              label="Silences"
+              rows={items}
+              rowKey={({ id }) => id}
+              columns={COLUMNS}
+              actions={
+                canAct &&
+                (({ id }) => (
+                  <Button size="sm" onClick={() => end.mutate({ id })}>
+                    End now
+                  </Button>
+                ))
+              }
+            />
           )
         }
       </Loaded>

@@ -1,22 +1,18 @@
 "use client";
 import { useMutation } from "@tanstack/react-query";
-import { Ellipsis } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import { useCan } from "#shell/me.ts";
-import { useTRPC } from "#trpc/client.tsx";
-import { Button } from "#ui/button.tsx";
-import { Dialog, DialogActions } from "#ui/dialog.tsx";
+import { trpcClient, useTRPC } from "#trpc/client.tsx";
+import { confirm } from "#ui/confirm.tsx";
+import { Dialog, DialogSubmit } from "#ui/dialog.tsx";
 import { Field, Input } from "#ui/field.tsx";
 import { Form } from "#ui/form.tsx";
-import { Menu, MenuItem, MenuSeparator } from "#ui/menu.tsx";
-import { CallProblem } from "#ui/problem.tsx";
+import { MenuItem, MenuSeparator, MoreMenu } from "#ui/menu.tsx";
 import { toast } from "#ui/toast.tsx";
 import { InstrumentFields, readTls, TlsFields } from "../connection-fields.tsx";
 import type { NodeInfo } from "../health.tsx";
-import { RemovalForm } from "../removal-form.tsx";
-
-type Open = "edit" | "flush" | "remove";
+import { RemovalDialog } from "../removal-dialog.tsx";
 
 export function NodeActions({
   node,
@@ -27,37 +23,26 @@ export function NodeActions({
   writable: boolean;
   fleetHref: string;
 }): ReactNode {
-  const trpc = useTRPC();
   const router = useRouter();
-  const [open, setOpen] = useState<Open | null>(null);
+  const [open, setOpen] = useState<"edit" | "remove" | null>(null);
   const { id, name } = node;
   const canManage = useCan("admin") && node.poolId === null;
   const canFlush = writable && node.profile?.flushable;
-  const meta = { inline: true };
-  const removal = useMutation(
-    trpc.fleet.removeNode.mutationOptions({ meta, onSuccess: () => router.replace(fleetHref) }),
-  );
-  const flush = useMutation(trpc.fleet.flushNode.mutationOptions({ meta, onSuccess: () => done(`${name} flushed`) }));
-
-  function done(title: string): void {
-    setOpen(null);
-    toast({ title });
-  }
-  const dialog = (which: Open): { open: boolean; onOpenChange: () => void } => ({
-    open: open === which,
-    onOpenChange: () => setOpen(null),
-  });
-
+  const close = (): void => setOpen(null);
+  const flush = (): void =>
+    confirm({
+      title: `Flush ${name}?`,
+      description:
+        "Every cached result on this node is discarded, other people's too. The database takes the full load until they refill.",
+      action: "Flush",
+      run: () => trpcClient.fleet.flushNode.mutate({ id }),
+      done: `${name} flushed`,
+    });
   if (!canManage && !canFlush) return null;
-  const trigger = (
-    <Button icon aria-label="Node actions">
-      <Ellipsis />
-    </Button>
-  );
   return (
     <>
-      <Menu trigger={trigger}>
-        {canFlush && <MenuItem onClick={() => setOpen("flush")}>Flush every cached result</MenuItem>}
+      <MoreMenu inHeader label="Node actions">
+        {canFlush && <MenuItem onClick={flush}>Flush every cached result</MenuItem>}
         {canManage && (
           <>
             <MenuItem onClick={() => setOpen("edit")}>Edit connection</MenuItem>
@@ -67,42 +52,37 @@ export function NodeActions({
             </MenuItem>
           </>
         )}
-      </Menu>
-      <Dialog
-        title={`Connection to ${name}`}
-        description="The change is tested before it is saved."
-        {...dialog("edit")}
-      >
-        <ConnectionForm node={node} onSaved={() => done("Connection saved")} />
-      </Dialog>
-      <Dialog
-        title={`Flush ${name}?`}
-        description="Every cached result on this node is discarded, other people's too. The database takes the full load until they refill."
-        {...dialog("flush")}
-      >
-        <CallProblem error={flush.error} />
-        <DialogActions>
-          <Button variant="danger" busy={flush.isPending} onClick={() => flush.mutate({ id })}>
-            Flush
-          </Button>
-        </DialogActions>
-      </Dialog>
-      <Dialog title={`Remove ${name}?`} description="The history of its queries stays." {...dialog("remove")}>
-        <RemovalForm
+      </MoreMenu>
+      {open === "edit" && (
+        <Dialog title={`Connection to ${name}`} description="The change is tested before it is saved." onClose={close}>
+          <ConnectionForm node={node} onDone={close} />
+        </Dialog>
+      )}
+      {open === "remove" && (
+        <RemovalDialog
           name={name}
+          description="The history of its queries stays."
           mayHoldCaches={node.isPool || Boolean(node.profile?.traits)}
-          removal={removal}
-          onRemove={(caches) => removal.mutate({ id, caches })}
+          remove={(caches) => trpcClient.fleet.removeNode.mutate({ id, caches }).then(() => router.replace(fleetHref))}
+          onClose={close}
         />
-      </Dialog>
+      )}
     </>
   );
 }
 
-function ConnectionForm({ node, onSaved }: { node: NodeInfo; onSaved: () => void }): ReactNode {
+function ConnectionForm({ node, onDone }: { node: NodeInfo; onDone: () => void }): ReactNode {
   const { id, enableCpuTiming, enableSampling } = node;
   const [instruments, setInstruments] = useState({ enableCpuTiming, enableSampling });
-  const save = useMutation(useTRPC().fleet.updateNode.mutationOptions({ meta: { inline: true }, onSuccess: onSaved }));
+  const save = useMutation(
+    useTRPC().fleet.updateNode.mutationOptions({
+      meta: { inline: true },
+      onSuccess() {
+        toast({ title: "Connection saved" });
+        onDone();
+      },
+    }),
+  );
   return (
     <Form
       onSubmit={(text) =>
@@ -125,12 +105,7 @@ function ConnectionForm({ node, onSaved }: { node: NodeInfo; onSaved: () => void
       </div>
       <TlsFields editing />
       {node.profile?.traits === null && <InstrumentFields value={instruments} onChange={setInstruments} />}
-      <CallProblem error={save.error} />
-      <DialogActions>
-        <Button type="submit" variant="primary" busy={save.isPending}>
-          Test and save
-        </Button>
-      </DialogActions>
+      <DialogSubmit call={save}>Test and save</DialogSubmit>
     </Form>
   );
 }

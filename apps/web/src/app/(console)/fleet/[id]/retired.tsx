@@ -1,19 +1,21 @@
 "use client";
-import { useMutation } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
-import { useTRPC } from "#trpc/client.tsx";
+import type { ReactNode } from "react";
+import { trpcClient } from "#trpc/client.tsx";
 import { Button } from "#ui/button.tsx";
-import { Dialog, DialogActions } from "#ui/dialog.tsx";
+import { confirm } from "#ui/confirm.tsx";
 import { Section } from "#ui/page.tsx";
-import { CallProblem } from "#ui/problem.tsx";
 import { Sql } from "#ui/sql.tsx";
 import type { NodeInfo } from "../health.tsx";
 
 export function RetiredCaches({ node, writable }: { node: NodeInfo; writable: boolean }): ReactNode {
-  const [dropping, setDropping] = useState<string | null>(null);
-  const drop = useMutation(
-    useTRPC().fleet.dropRetired.mutationOptions({ meta: { inline: true }, onSuccess: () => setDropping(null) }),
-  );
+  const drop = (ref: string): void =>
+    confirm({
+      title: "Drop this cache for good?",
+      description:
+        "An application that prepared the query while the cache existed gets an error on every execution until it prepares it again. Drop it only after those connections have been recycled.",
+      action: "Drop",
+      run: () => trpcClient.fleet.dropRetired.mutate({ id: node.id, ref, acceptBrokenStatements: true }),
+    });
   const retired = node.otherRules.filter(({ status, cacheId }) => status === "retired" && cacheId !== null);
   if (retired.length === 0) return null;
   return (
@@ -26,30 +28,13 @@ export function RetiredCaches({ node, writable }: { node: NodeInfo; writable: bo
           <li key={ref} className="flex h-9 items-center gap-4 px-4">
             <Sql className="min-w-0 flex-1" text={text ?? ref} />
             {writable && (
-              <Button size="sm" aria-label={`Drop ${ref}`} onClick={() => setDropping(ref)}>
+              <Button size="sm" aria-label={`Drop ${ref}`} onClick={() => drop(ref)}>
                 Drop
               </Button>
             )}
           </li>
         ))}
       </ul>
-      <Dialog
-        title="Drop this cache for good?"
-        description="An application that prepared the query while the cache existed gets an error on every execution until it prepares it again. Drop it only after those connections have been recycled."
-        open={dropping !== null}
-        onOpenChange={() => setDropping(null)}
-      >
-        <CallProblem error={drop.error} />
-        <DialogActions>
-          <Button
-            variant="danger"
-            busy={drop.isPending}
-            onClick={() => drop.mutate({ id: node.id, ref: dropping ?? "", acceptBrokenStatements: true })}
-          >
-            Drop
-          </Button>
-        </DialogActions>
-      </Dialog>
     </Section>
   );
 }

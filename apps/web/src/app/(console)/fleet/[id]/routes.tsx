@@ -1,9 +1,9 @@
 "use client";
 import type { ReactNode } from "react";
 import { Badge } from "#ui/badge.tsx";
+import { DataTable } from "#ui/data-table.tsx";
 import { Link } from "#ui/link.tsx";
 import { Section } from "#ui/page.tsx";
-import { Table, Td, Th } from "#ui/table.tsx";
 import { addressOf, type NodeInfo } from "../health.tsx";
 
 interface RoutesProps {
@@ -18,6 +18,7 @@ export function Routes({ node: { id, profile, links }, nodes, hrefOf }: RoutesPr
     // A route's links are in the order of its servers.
     return servers.map((link, index) => ({
       ...link,
+      target: nodes.find((each) => each.id === link.nodeId),
       label: route?.label ?? "Shares rules with",
       status: route?.servers[index]?.status,
     }));
@@ -25,41 +26,32 @@ export function Routes({ node: { id, profile, links }, nodes, hrefOf }: RoutesPr
   if (rows.length === 0) return null;
   return (
     <Section title="Routes" description="Where this proxy sends its misses. Cachedeck never changes these.">
-      <Table label="Routes">
-        <thead>
-          <tr>
-            <Th>Route</Th>
-            <Th>Server</Th>
-            <Th>Node</Th>
-            <Th>Status</Th>
-          </tr>
-        </thead>
-        <tbody>
-          {rows
-            .filter(({ nodeId }) => nodeId !== id)
-            .map((row) => {
-              const target = nodes.find((each) => each.id === row.nodeId);
-              return (
-                <tr key={`${row.routeId} ${addressOf(row)}`}>
-                  <Td className="whitespace-nowrap">{row.label}</Td>
-                  <Td className="font-mono text-xs text-muted">{addressOf(row)}</Td>
-                  <Td className="whitespace-nowrap">
-                    {target ? (
-                      <Link className="link" href={hrefOf(target)}>
-                        {target.name}
-                      </Link>
-                    ) : (
-                      <span className="text-faint">Not connected</span>
-                    )}
-                  </Td>
-                  <Td>
-                    {row.status && <Badge tone={row.status === "ONLINE" ? "neutral" : "warn"}>{row.status}</Badge>}
-                  </Td>
-                </tr>
-              );
-            })}
-        </tbody>
-      </Table>
+      <DataTable
+        label="Routes"
+        rows={rows.filter(({ nodeId }) => nodeId !== id)}
+        rowKey={(row) => `${row.routeId} ${addressOf(row)}`}
+        columns={[
+          { title: "Route", className: "whitespace-nowrap", cell: ({ label }) => label },
+          { title: "Server", className: "font-mono text-xs wrap-anywhere text-muted", cell: addressOf },
+          {
+            title: "Node",
+            className: "whitespace-nowrap",
+            cell: ({ target }) =>
+              target ? (
+                <Link className="link" href={hrefOf(target)}>
+                  {target.name}
+                </Link>
+              ) : (
+                <span className="text-faint">Not connected</span>
+              ),
+          },
+          {
+            title: "Status",
+            from: "sm",
+            cell: ({ status }) => status && <Badge tone={status === "ONLINE" ? "neutral" : "warn"}>{status}</Badge>,
+          },
+        ]}
+      />
     </Section>
   );
 }

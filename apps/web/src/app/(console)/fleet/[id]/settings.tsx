@@ -4,6 +4,7 @@ import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { useTRPC } from "#trpc/client.tsx";
 import { Button } from "#ui/button.tsx";
+import { choicesOf } from "#ui/choice.ts";
 import { Input } from "#ui/field.tsx";
 import { Form } from "#ui/form.tsx";
 import { Section } from "#ui/page.tsx";
@@ -52,7 +53,7 @@ function SettingRow({
               label={label}
               className="w-36"
               disabled={!writable}
-              options={input.choices.map((choice) => ({ value: choice, label: choice }))}
+              options={choicesOf(input.choices)}
               value={value}
               onChange={setValue}
             />

@@ -1,11 +1,10 @@
 "use client";
-import { useMutation } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
-import { useTRPC } from "#trpc/client.tsx";
+import type { ReactNode } from "react";
+import { trpcClient } from "#trpc/client.tsx";
 import { Button } from "#ui/button.tsx";
 import { CodeBlock } from "#ui/code.tsx";
-import { Dialog, DialogActions } from "#ui/dialog.tsx";
-import { CallProblem, Problem } from "#ui/problem.tsx";
+import { confirm } from "#ui/confirm.tsx";
+import { Problem } from "#ui/problem.tsx";
 import type { NodeInfo } from "../health.tsx";
 
 export function Troubles({ node, writable }: { node: NodeInfo; writable: boolean }): ReactNode {
@@ -34,31 +33,18 @@ export function Troubles({ node, writable }: { node: NodeInfo; writable: boolean
 }
 
 function Override({ node, edits }: { node: NodeInfo; edits: string[] }): ReactNode {
-  // Fixed when the dialog opens: an edit that arrives later has not been seen, and must still block.
-  const [seen, setSeen] = useState<string[] | null>(null);
-  const override = useMutation(
-    useTRPC().fleet.override.mutationOptions({ meta: { inline: true }, onSuccess: () => setSeen(null) }),
-  );
+  // The edits are fixed when the dialog opens: one that arrives later has not been seen, and must still block.
+  const override = (): void =>
+    confirm({
+      title: "Publish someone else's edits?",
+      description: `${node.name} loads and saves all its rules at once. Applying the waiting changes also makes these take effect, finished or not.`,
+      evidence: <CodeBlock label="the edits" code={edits.join("\n")} />,
+      action: "Publish and apply",
+      run: () => trpcClient.fleet.override.mutate({ id: node.id, edits }),
+    });
   return (
-    <Dialog
-      wide
-      title="Publish someone else's edits?"
-      description={`${node.name} loads and saves all its rules at once. Applying the waiting changes also makes these take effect, finished or not.`}
-      open={seen !== null}
-      onOpenChange={(open) => setSeen(open ? edits : null)}
-      trigger={<Button size="sm">Override</Button>}
-    >
-      <CodeBlock label="the edits" code={(seen ?? edits).join("\n")} />
-      <CallProblem error={override.error} />
-      <DialogActions>
-        <Button
-          variant="danger"
-          busy={override.isPending}
-          onClick={() => override.mutate({ id: node.id, edits: seen ?? [] })}
-        >
-          Publish and apply
-        </Button>
-      </DialogActions>
-    </Dialog>
+    <Button size="sm" onClick={override}>
+      Override
+    </Button>
   );
 }

@@ -1,5 +1,6 @@
 "use client";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { SearchX } from "lucide-react";
 import type { ReactNode } from "react";
 import { markersOf } from "#figures/series.ts";
 import { type Cluster, useHref, WithCluster } from "#shell/cluster.tsx";
@@ -11,6 +12,7 @@ import { useTRPC } from "#trpc/client.tsx";
 import { Link } from "#ui/link.tsx";
 import { Facts, Page, Section } from "#ui/page.tsx";
 import { Problem } from "#ui/problem.tsx";
+import { Empty, Loaded } from "#ui/states.tsx";
 import { addressOf, Health, type NodeInfo } from "../health.tsx";
 import { NodeActions } from "./actions.tsx";
 import { NodeCharts } from "./charts.tsx";
@@ -30,7 +32,8 @@ function NodeInCluster({ id, cluster }: { id: number; cluster: Cluster }): React
   const href = useHref();
   const { range } = useRange();
   const kept = { placeholderData: keepPreviousData };
-  const { data: { items: nodes = [] } = {} } = useQuery(trpc.fleet.nodes.queryOptions({ name: cluster.name }));
+  const fleet = useQuery(trpc.fleet.nodes.queryOptions({ name: cluster.name }));
+  const nodes = fleet.data?.items ?? [];
   const history = useQuery(trpc.history.nodeSeries.queryOptions({ id, ...range }, kept));
   const { data: events } = useQuery(
     trpc.history.markers.queryOptions({ name: cluster.name, nodeId: id, ...range }, kept),
@@ -38,7 +41,14 @@ function NodeInCluster({ id, cluster }: { id: number; cluster: Cluster }): React
   const { data: findings } = useQuery(trpc.fleet.findings.queryOptions({ id, ...range }, kept));
   const writable = useCan("operator") && !cluster.observeOnly;
   const node = nodes.find((each) => each.id === id);
-  if (!node) return null;
+  const parent = { href: href("/fleet"), label: "Fleet" };
+  if (!node) {
+    return (
+      <Page title="Node" parent={parent}>
+        <Loaded query={fleet}>{() => <Empty icon={SearchX} title="This node has been removed" />}</Loaded>
+      </Page>
+    );
+  }
 
   const hrefOf = (other: NodeInfo): string => href(`/fleet/${other.id}`);
   const draw = (charts: NodeChart[]): ReactNode => (
@@ -47,16 +57,11 @@ function NodeInCluster({ id, cluster }: { id: number; cluster: Cluster }): React
   const actions = (
     <>
       {!node.isPool && <RangePicker />}
-      <NodeActions node={node} writable={writable} fleetHref={href("/fleet")} />
+      <NodeActions node={node} writable={writable} fleetHref={parent.href} />
     </>
   );
   return (
-    <Page
-      title={node.name}
-      parent={{ href: href("/fleet"), label: "Fleet" }}
-      status={<Health node={node} />}
-      actions={actions}
-    >
+    <Page title={node.name} parent={parent} status={<Health node={node} />} actions={actions}>
       <Troubles node={node} writable={writable} />
       <div className="grid items-start gap-6 xl:grid-cols-[minmax(0,1fr)_22rem]">
         <div className="flex min-w-0 flex-col gap-6">

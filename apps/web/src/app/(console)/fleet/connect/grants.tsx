@@ -1,11 +1,12 @@
 "use client";
 import { type GrantOptions, monitoringGrants } from "@cachedeck/core/backend/grants";
 import { type ReactNode, useState } from "react";
+import { choicesOf } from "#ui/choice.ts";
 import { CodeBlock } from "#ui/code.tsx";
 import { Checkbox } from "#ui/field.tsx";
-import { Segmented } from "#ui/tabs.tsx";
+import { Segmented } from "#ui/segmented.tsx";
 
-const PRODUCTS = ["MySQL", "MariaDB"].map((value) => ({ value, label: value }));
+const PRODUCTS = choicesOf(["MySQL", "MariaDB"]);
 
 export function Grants(options: Omit<GrantOptions, "product">): ReactNode {
   const [product, setProduct] = useState("MySQL");

@@ -8,7 +8,8 @@ import { Button } from "#ui/button.tsx";
 import { Checkbox, Field, Input } from "#ui/field.tsx";
 import { Form } from "#ui/form.tsx";
 import { CallProblem } from "#ui/problem.tsx";
-import { Segmented } from "#ui/tabs.tsx";
+import { Segmented } from "#ui/segmented.tsx";
+import { toggled } from "#ui/toggled.ts";
 import { InstrumentFields, readTls, TlsFields } from "../connection-fields.tsx";
 import { ENGINE_WORDS } from "../engines.ts";
 import { Grants } from "./grants.tsx";
@@ -74,7 +75,7 @@ export function NodeForm({ cluster, observeOnly, takenNames, found, onConnected,
             key={each}
             label={<span className="font-mono text-xs">{each}</span>}
             checked={!skipped.includes(each)}
-            onChange={(checked) => setSkipped(checked ? skipped.filter((other) => other !== each) : [...skipped, each])}
+            onChange={(checked) => setSkipped(toggled(skipped, each, !checked))}
           />
         ))
       ) : (

@@ -1,7 +1,8 @@
 "use client";
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { AddNoteButton, Timeline } from "#figures/timeline.tsx";
+import { AddNoteButton } from "#figures/add-note.tsx";
+import { Timeline } from "#figures/timeline.tsx";
 import { ALL_TIME } from "#time/range-params.ts";
 import { useTRPC } from "#trpc/client.tsx";
 import { Section } from "#ui/page.tsx";

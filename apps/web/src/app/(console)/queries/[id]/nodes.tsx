@@ -2,8 +2,8 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import type { CachedQuery } from "#caches/controls.ts";
-import { DriftButtons } from "#caches/drift.tsx";
-import { isTrouble, StateBadge } from "#caches/state.tsx";
+import { NodeTrouble } from "#caches/node-trouble.tsx";
+import { StateBadge, troubleFirst } from "#caches/state.tsx";
 import { useHref } from "#shell/cluster.tsx";
 import { useRange } from "#time/range.ts";
 import { useTRPC } from "#trpc/client.tsx";
@@ -22,13 +22,14 @@ export function NodeList({ query: { id, cache } }: { query: CachedQuery }): Reac
     ({ nodeId, name, hits }) => name && hits && !cache.nodes.some((node) => node.nodeId === nodeId),
   );
   const rows = [
-    ...cache.nodes.toSorted((a, b) => Number(isTrouble(b.state)) - Number(isTrouble(a.state))),
-    ...otherLayers.map(({ nodeId, name }) => ({ nodeId, name, state: null, problem: null })),
+    ...cache.nodes.toSorted(troubleFirst),
+    ...otherLayers.map(({ nodeId, name }) => ({ nodeId, name, state: null })),
   ];
   if (rows.length === 0) return null;
   return (
     <ul aria-label="Nodes" className="max-h-96 overflow-y-auto px-4 py-1.5">
-      {rows.map(({ nodeId, name, state, problem }) => {
+      {rows.map((node) => {
+        const { nodeId, name, state } = node;
         const tally = tallies.find((each) => each.nodeId === nodeId);
         return (
           <li key={nodeId} className="flex flex-col gap-1.5 py-1.5">
@@ -43,17 +44,7 @@ export function NodeList({ query: { id, cache } }: { query: CachedQuery }): Reac
               )}
               {state && <StateBadge state={state} />}
             </div>
-            {problem && (
-              <p className="text-xs text-muted wrap-anywhere">
-                {problem.message} {problem.fix}
-              </p>
-            )}
-            {state === "drift" && <DriftButtons queryId={id} node={name} />}
-            {state === "blocked" && (
-              <Link href={href(`/fleet/${nodeId}`)} className="link w-fit text-xs">
-                See what is in the way
-              </Link>
-            )}
+            {node.state && <NodeTrouble queryId={id} node={node} />}
           </li>
         );
       })}

@@ -2,19 +2,19 @@
 import { formatDuration } from "@cachedeck/core/time/duration";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import { QueryLink } from "#figures/query-link.tsx";
+import { QUERY_COLUMN } from "#figures/columns.tsx";
 import { WithCluster } from "#shell/cluster.tsx";
 import { useCan } from "#shell/me.ts";
 import { useTRPC } from "#trpc/client.tsx";
 import type { Outputs } from "#trpc/query-client.ts";
 import { Button } from "#ui/button.tsx";
+import { DataTable } from "#ui/data-table.tsx";
 import { Field, Input, Textarea } from "#ui/field.tsx";
 import { Form } from "#ui/form.tsx";
 import { Section } from "#ui/page.tsx";
 import { CallProblem } from "#ui/problem.tsx";
+import { Segmented } from "#ui/segmented.tsx";
 import { Loaded } from "#ui/states.tsx";
-import { Table, Td, Th } from "#ui/table.tsx";
-import { Segmented } from "#ui/tabs.tsx";
 import { toast } from "#ui/toast.tsx";
 
 type Settings = Outputs["advisor"]["settings"];
@@ -125,29 +125,20 @@ function Plan({ settings: { autopilot, plan } }: { settings: Settings }): ReactN
   return (
     <Section title={title} description={plan.length === 0 && "Nothing at present."}>
       {plan.length > 0 && (
-        <Table label="Autopilot's plan">
-          <thead>
-            <tr>
-              <Th>Action</Th>
-              <Th>Query</Th>
-              <Th className="max-sm:hidden">Because</Th>
-            </tr>
-          </thead>
-          <tbody>
-            {plan.map(({ kind, queryId, text, ttlMs, reason }) => (
-              <tr key={queryId}>
-                <Td className="whitespace-nowrap">
-                  {VERBS[kind]}
-                  {ttlMs !== null && `, ${formatDuration(ttlMs)}`}
-                </Td>
-                <Td className="w-full max-w-0">
-                  <QueryLink query={{ id: queryId, text }} />
-                </Td>
-                <Td className="whitespace-nowrap text-muted max-sm:hidden">{reason}</Td>
-              </tr>
-            ))}
-          </tbody>
-        </Table>
+        <DataTable
+          label="Autopilot's plan"
+          rows={plan}
+          rowKey={({ queryId }) => queryId}
+          columns={[
+            {
+              title: "Action",
+              className: "whitespace-nowrap",
+              cell: ({ kind, ttlMs }) => (ttlMs === null ? VERBS[kind] : `${VERBS[kind]}, ${formatDuration(ttlMs)}`),
+            },
+            QUERY_COLUMN,
+            { title: "Because", from: "sm", className: "min-w-72 py-2 text-muted", cell: ({ reason }) => reason },
+          ]}
+        />
       )}
     </Section>
   );

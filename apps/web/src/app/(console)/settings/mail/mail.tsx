@@ -1,12 +1,12 @@
 "use client";
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { useMe } from "#shell/me.ts";
-import { useTRPC } from "#trpc/client.tsx";
+import { trpcClient, useTRPC } from "#trpc/client.tsx";
 import type { Outputs } from "#trpc/query-client.ts";
 import { Badge } from "#ui/badge.tsx";
 import { Button } from "#ui/button.tsx";
-import { Confirm } from "#ui/confirm.tsx";
+import { confirm } from "#ui/confirm.tsx";
 import { Field, Input } from "#ui/field.tsx";
 import { Form } from "#ui/form.tsx";
 import { Facts, Section } from "#ui/page.tsx";
@@ -44,13 +44,19 @@ export function Mail(): ReactNode {
 function ServerForm({ current }: Outputs["alerts"]["mail"]["get"]): ReactNode {
   const { mail } = useTRPC().alerts;
   const { email } = useMe();
-  const [removing, setRemoving] = useState(false);
+
   const meta = { inline: true };
   const save = useMutation(mail.set.mutationOptions({ meta, onSuccess: () => toast({ title: "Mail server saved" }) }));
   const test = useMutation(
     mail.test.mutationOptions({ meta, onSuccess: () => toast({ title: `Test sent to ${email}` }) }),
   );
-  const remove = useMutation(mail.remove.mutationOptions());
+  const remove = (): void =>
+    confirm({
+      title: "Remove this mail server?",
+      description: "Mail then goes through SMTP_URL, or waits if that is not set.",
+      action: "Remove",
+      run: () => trpcClient.alerts.mail.remove.mutate(),
+    });
   return (
     <div className="card divide-y">
       {current && (
@@ -64,7 +70,7 @@ function ServerForm({ current }: Outputs["alerts"]["mail"]["get"]): ReactNode {
               ]}
             />
             <div className="flex gap-2">
-              {current.source === "settings" && <Button onClick={() => setRemoving(true)}>Remove</Button>}
+              {current.source === "settings" && <Button onClick={remove}>Remove</Button>}
               <Button busy={test.isPending} onClick={() => test.mutate({})}>
                 Send test
               </Button>
@@ -90,16 +96,6 @@ function ServerForm({ current }: Outputs["alerts"]["mail"]["get"]): ReactNode {
           Save
         </Button>
       </Form>
-      {removing && (
-        <Confirm
-          title="Remove this mail server?"
-          action="Remove"
-          onConfirm={() => remove.mutate()}
-          onClose={() => setRemoving(false)}
-        >
-          Mail then goes through SMTP_URL, or waits if that is not set.
-        </Confirm>
-      )}
     </div>
   );
 }

@@ -4,13 +4,35 @@ import type { ReactNode } from "react";
 import { Time } from "#time/time.tsx";
 import { useTRPC } from "#trpc/client.tsx";
 import type { Outputs } from "#trpc/query-client.ts";
-import { Badge } from "#ui/badge.tsx";
+import { Badge, type Tone } from "#ui/badge.tsx";
 import { Button } from "#ui/button.tsx";
+import { Clipped, type Column, DataTable, FILL } from "#ui/data-table.tsx";
 import { Section } from "#ui/page.tsx";
-import { Loaded } from "#ui/states.tsx";
-import { Table, Td, Th } from "#ui/table.tsx";
+import { EmptyLine, Loaded } from "#ui/states.tsx";
 
 type Message = Outputs["alerts"]["outbox"]["list"]["items"][number];
+
+function standingOf({ state, attempts }: Message): { tone: Tone; children: string } {
+  if (state === "sent") return { tone: "good", children: "Sent" };
+  if (state === "failed") return { tone: "danger", children: "Failed" };
+  return attempts > 0 ? { tone: "warn", children: "Retrying" } : { tone: "neutral", children: "Waiting" };
+}
+
+const COLUMNS: Column<Message>[] = [
+  {
+    title: "Message",
+    className: `${FILL} py-2`,
+    cell: ({ subject, error }) => (
+      <>
+        <Clipped text={subject} />
+        {error && <p className="text-xs break-words text-danger">{error}</p>}
+      </>
+    ),
+  },
+  { title: "To", from: "sm", className: "max-w-48 truncate text-muted", cell: ({ to }) => to },
+  { title: "Queued", className: "text-muted", cell: ({ createdAt }) => <Time at={createdAt} /> },
+  { title: "State", cell: (message) => <Badge dot {...standingOf(message)} /> },
+];
 
 export function Outbox(): ReactNode {
   const { outbox } = useTRPC().alerts;
@@ -30,51 +52,12 @@ export function Outbox(): ReactNode {
       <Loaded query={messages}>
         {({ items }) =>
           items.length === 0 ? (
-            <p className="card px-4 py-3 text-muted">Nothing has been sent yet.</p>
+            <EmptyLine>Nothing has been sent yet.</EmptyLine>
           ) : (
-            <Table label="Latest messages">
-              <thead>
-                <tr>
-                  <Th>Message</Th>
-                  <Th className="max-sm:hidden">To</Th>
-                  <Th>Queued</Th>
-                  <Th>State</Th>
-                </tr>
-              </thead>
-              <tbody>
-                {items.map((message) => (
-                  <MessageRow key={message.id} {...message} />
-                ))}
-              </tbody>
-            </Table>
+            <DataTable label="Latest messages" rows={items} rowKey={({ id }) => id} columns={COLUMNS} />
           )
         }
       </Loaded>
     </Section>
-  );
-}
-
-function MessageRow({ subject, to, state, attempts, error, createdAt }: Message): ReactNode {
-  const waiting = attempts > 0 ? (["warn", "Retrying"] as const) : (["neutral", "Waiting"] as const);
-  const [tone, label] =
-    state === "sent" ? (["good", "Sent"] as const) : state === "failed" ? (["danger", "Failed"] as const) : waiting;
-  return (
-    <tr>
-      <Td className="w-full max-w-0 py-2">
-        <p className="truncate" title={subject}>
-          {subject}
-        </p>
-        {error && <p className="text-xs break-words text-danger">{error}</p>}
-      </Td>
-      <Td className="max-w-48 truncate text-muted max-sm:hidden">{to}</Td>
-      <Td className="text-muted">
-        <Time at={createdAt} />
-      </Td>
-      <Td>
-        <Badge dot tone={tone}>
-          {label}
-        </Badge>
-      </Td>
-    </tr>
   );
 }

@@ -1,21 +1,20 @@
 "use client";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Plus } from "lucide-react";
-import { type ReactNode, useState } from "react";
-import { useTRPC } from "#trpc/client.tsx";
+import type { ReactNode } from "react";
+import { trpcClient, useTRPC } from "#trpc/client.tsx";
 import { Button } from "#ui/button.tsx";
-import { Confirm } from "#ui/confirm.tsx";
-import { Dialog, DialogActions } from "#ui/dialog.tsx";
+import { confirm } from "#ui/confirm.tsx";
+import { Dialog, DialogSubmit } from "#ui/dialog.tsx";
 import { Field, Input } from "#ui/field.tsx";
 import { Form } from "#ui/form.tsx";
 import { Section } from "#ui/page.tsx";
-import { CallProblem } from "#ui/problem.tsx";
 import { Loaded } from "#ui/states.tsx";
 import { toast } from "#ui/toast.tsx";
 
 export function Webhooks(): ReactNode {
   const webhooks = useQuery(useTRPC().alerts.webhooks.list.queryOptions());
-  const [adding, setAdding] = useState(false);
+
   const trigger = (
     <Button>
       <Plus />
@@ -23,8 +22,8 @@ export function Webhooks(): ReactNode {
     </Button>
   );
   const add = (
-    <Dialog title="Add a webhook" trigger={trigger} open={adding} onOpenChange={setAdding}>
-      <WebhookForm onDone={() => setAdding(false)} />
+    <Dialog title="Add a webhook" trigger={trigger}>
+      {(close) => <WebhookForm onDone={close} />}
     </Dialog>
   );
   return (
@@ -49,11 +48,17 @@ export function Webhooks(): ReactNode {
 
 function WebhookRow({ name, origin }: { name: string; origin: string }): ReactNode {
   const { webhooks } = useTRPC().alerts;
-  const [removing, setRemoving] = useState(false);
+
   const test = useMutation(
     webhooks.test.mutationOptions({ onSuccess: () => toast({ title: `Test sent to ${name}` }) }),
   );
-  const remove = useMutation(webhooks.remove.mutationOptions());
+  const remove = (): void =>
+    confirm({
+      title: `Remove ${name}?`,
+      description: "Its address is forgotten, and messages waiting for it are dropped.",
+      action: "Remove",
+      run: () => trpcClient.alerts.webhooks.remove.mutate({ name }),
+    });
   return (
     <li className="flex items-center gap-2 px-4 py-2">
       <div className="min-w-0 flex-1">
@@ -63,19 +68,9 @@ function WebhookRow({ name, origin }: { name: string; origin: string }): ReactNo
       <Button size="sm" aria-label={`Send test to ${name}`} busy={test.isPending} onClick={() => test.mutate({ name })}>
         Send test
       </Button>
-      <Button size="sm" aria-label={`Remove ${name}`} onClick={() => setRemoving(true)}>
+      <Button size="sm" aria-label={`Remove ${name}`} onClick={remove}>
         Remove
       </Button>
-      {removing && (
-        <Confirm
-          title={`Remove ${name}?`}
-          action="Remove"
-          onConfirm={() => remove.mutate({ name })}
-          onClose={() => setRemoving(false)}
-        >
-          Its address is forgotten, and messages waiting for it are dropped.
-        </Confirm>
-      )}
     </li>
   );
 }
@@ -92,12 +87,7 @@ function WebhookForm({ onDone }: { onDone: () => void }): ReactNode {
       <Field label="Address" hint="Stored encrypted, and not shown again.">
         <Input name="url" type="url" placeholder="https://hooks.slack.com/services/…" required />
       </Field>
-      <CallProblem error={save.error} />
-      <DialogActions>
-        <Button type="submit" variant="primary" busy={save.isPending}>
-          Add webhook
-        </Button>
-      </DialogActions>
+      <DialogSubmit call={save}>Add webhook</DialogSubmit>
     </Form>
   );
 }

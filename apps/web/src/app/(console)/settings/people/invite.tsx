@@ -5,12 +5,10 @@ import { type ReactNode, useState } from "react";
 import { Time } from "#time/time.tsx";
 import { useTRPC } from "#trpc/client.tsx";
 import type { Outputs } from "#trpc/query-client.ts";
-import { Button } from "#ui/button.tsx";
 import { CodeBlock } from "#ui/code.tsx";
-import { Dialog, DialogActions } from "#ui/dialog.tsx";
+import { Dialog, DialogActions, DialogSubmit } from "#ui/dialog.tsx";
 import { Field, Input } from "#ui/field.tsx";
 import { Form } from "#ui/form.tsx";
-import { CallProblem } from "#ui/problem.tsx";
 import { Select } from "#ui/select.tsx";
 import { ROLE_HINTS, ROLE_OPTIONS } from "../roles.ts";
 
@@ -28,12 +26,7 @@ export function InviteForm(): ReactNode {
       <Field label="Role" hint={ROLE_HINTS[role]}>
         <Select options={ROLE_OPTIONS} value={role} onChange={setRole} />
       </Field>
-      <CallProblem error={invite.error} />
-      <DialogActions>
-        <Button type="submit" variant="primary" busy={invite.isPending}>
-          Invite
-        </Button>
-      </DialogActions>
+      <DialogSubmit call={invite}>Invite</DialogSubmit>
     </Form>
   );
 }
@@ -48,7 +41,7 @@ interface LinkDialogProps {
 export function LinkDialog({ title, email, link, onClose }: LinkDialogProps): ReactNode {
   return (
     link && (
-      <Dialog open onOpenChange={onClose} title={title}>
+      <Dialog onClose={onClose} title={title}>
         <LinkToPassOn email={email} link={link} />
       </Dialog>
     )

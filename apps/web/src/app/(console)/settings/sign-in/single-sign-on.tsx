@@ -1,12 +1,12 @@
 "use client";
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
-import { useTRPC } from "#trpc/client.tsx";
+import type { ReactNode } from "react";
+import { trpcClient, useTRPC } from "#trpc/client.tsx";
 import type { Outputs } from "#trpc/query-client.ts";
 import { Badge } from "#ui/badge.tsx";
 import { Button } from "#ui/button.tsx";
 import { CodeBlock } from "#ui/code.tsx";
-import { Confirm } from "#ui/confirm.tsx";
+import { confirm } from "#ui/confirm.tsx";
 import { Field, Input } from "#ui/field.tsx";
 import { Form } from "#ui/form.tsx";
 import { Section } from "#ui/page.tsx";
@@ -37,11 +37,17 @@ export function SingleSignOn(): ReactNode {
 
 function ProviderForm({ provider, redirectUrl }: Outputs["access"]["oidc"]["get"]): ReactNode {
   const { oidc } = useTRPC().access;
-  const [turningOff, setTurningOff] = useState(false);
+
   const save = useMutation(
     oidc.set.mutationOptions({ meta: { inline: true }, onSuccess: () => toast({ title: "Single sign-on saved" }) }),
   );
-  const turnOff = useMutation(oidc.remove.mutationOptions());
+  const turnOff = (): void =>
+    confirm({
+      title: "Turn single sign-on off?",
+      description: "People without a password will need a reset link from an admin to sign in again.",
+      action: "Turn off",
+      run: () => trpcClient.access.oidc.remove.mutate(),
+    });
 
   function submit(text: (name: string) => string): void {
     save.mutate({
@@ -93,21 +99,11 @@ function ProviderForm({ provider, redirectUrl }: Outputs["access"]["oidc"]["get"
       </div>
       <CallProblem error={save.error} />
       <div className="flex justify-end gap-2">
-        {provider && <Button onClick={() => setTurningOff(true)}>Turn off</Button>}
+        {provider && <Button onClick={turnOff}>Turn off</Button>}
         <Button type="submit" variant="primary" busy={save.isPending}>
           Check and save
         </Button>
       </div>
-      {turningOff && (
-        <Confirm
-          title="Turn single sign-on off?"
-          action="Turn off"
-          onConfirm={() => turnOff.mutate()}
-          onClose={() => setTurningOff(false)}
-        >
-          People without a password will need a reset link from an admin to sign in again.
-        </Confirm>
-      )}
     </Form>
   );
 }

@@ -4,21 +4,34 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { useCan } from "#shell/me.ts";
 import { Time } from "#time/time.tsx";
-import { useTRPC } from "#trpc/client.tsx";
+import { trpcClient, useTRPC } from "#trpc/client.tsx";
 import type { Outputs } from "#trpc/query-client.ts";
 import { Button } from "#ui/button.tsx";
-import { Confirm } from "#ui/confirm.tsx";
+import { confirm } from "#ui/confirm.tsx";
+import { type Column, DataTable } from "#ui/data-table.tsx";
 import { Field, Input } from "#ui/field.tsx";
 import { Form } from "#ui/form.tsx";
 import { DASH, formatBytes } from "#ui/format.ts";
 import { Section } from "#ui/page.tsx";
 import { Loaded } from "#ui/states.tsx";
-import { Table, Td, Th } from "#ui/table.tsx";
 import { toast } from "#ui/toast.tsx";
 
 type Usage = Outputs["history"]["storage"];
 
 const GIGABYTE = 1e9;
+const SAVED = "Budget saved";
+
+const COLUMNS: Column<Usage["tiers"][number]>[] = [
+  { title: "One point every", cell: ({ stepMs }) => formatDuration(stepMs) },
+  { title: "Kept for", cell: ({ keepMs }) => formatDuration(keepMs) },
+  {
+    title: "Oldest partition",
+    from: "sm",
+    className: "text-muted",
+    cell: ({ oldestAt }) => (oldestAt ? <Time at={oldestAt} full /> : DASH),
+  },
+  { title: "Size", numeric: true, cell: ({ bytes }) => formatBytes(bytes) },
+];
 
 export function Storage(): ReactNode {
   const usage = useQuery(useTRPC().history.storage.queryOptions());
@@ -31,7 +44,7 @@ export function Storage(): ReactNode {
             title="History on disk"
             description={`All clusters together take ${formatBytes(data.bytes)} of a budget of ${data.budgetBytes / GIGABYTE} GB.`}
           >
-            <Tiers tiers={data.tiers} />
+            <DataTable label="History on disk" rows={data.tiers} rowKey={({ stepMs }) => stepMs} columns={COLUMNS} />
           </Section>
           {isAdmin && (
             <Section
@@ -47,41 +60,23 @@ export function Storage(): ReactNode {
   );
 }
 
-function Tiers({ tiers }: Pick<Usage, "tiers">): ReactNode {
-  return (
-    <Table label="History on disk">
-      <thead>
-        <tr>
-          <Th>One point every</Th>
-          <Th>Kept for</Th>
-          <Th className="max-sm:hidden">Oldest partition</Th>
-          <Th numeric>Size</Th>
-        </tr>
-      </thead>
-      <tbody>
-        {tiers.map(({ stepMs, keepMs, oldestAt, bytes }) => (
-          <tr key={stepMs}>
-            <th scope="row">{formatDuration(stepMs)}</th>
-            <Td>{formatDuration(keepMs)}</Td>
-            <Td className="text-muted max-sm:hidden">{oldestAt ? <Time at={oldestAt} full /> : DASH}</Td>
-            <Td numeric>{formatBytes(bytes)}</Td>
-          </tr>
-        ))}
-      </tbody>
-    </Table>
-  );
-}
-
 function Budget({ bytes, budgetBytes }: Usage): ReactNode {
   const [typed, setTyped] = useState(String(budgetBytes / GIGABYTE));
-  const [confirming, setConfirming] = useState(false);
+
   const { mutate, isPending } = useMutation(
-    useTRPC().history.setStorageBudget.mutationOptions({ onSuccess: () => toast({ title: "Budget saved" }) }),
+    useTRPC().history.setStorageBudget.mutationOptions({ onSuccess: () => toast({ title: SAVED }) }),
   );
   const gigabytes = Number(typed);
-  const save = (): void => mutate({ gigabytes });
+  const lower = (): void =>
+    confirm({
+      title: "Drop history to fit?",
+      description: `History takes ${formatBytes(bytes)} now. The oldest detail is dropped to make room, and cannot be brought back.`,
+      action: "Lower the budget",
+      run: () => trpcClient.history.setStorageBudget.mutate({ gigabytes }),
+      done: SAVED,
+    });
   return (
-    <Form className="card p-4" onSubmit={() => (gigabytes * GIGABYTE < bytes ? setConfirming(true) : save())}>
+    <Form className="card p-4" onSubmit={() => (gigabytes * GIGABYTE < bytes ? lower() : mutate({ gigabytes }))}>
       <div className="flex items-end justify-between gap-4">
         <Field label="Budget in GB">
           <Input
@@ -99,16 +94,6 @@ function Budget({ bytes, budgetBytes }: Usage): ReactNode {
           Save
         </Button>
       </div>
-      {confirming && (
-        <Confirm
-          title="Drop history to fit?"
-          action="Lower the budget"
-          onConfirm={save}
-          onClose={() => setConfirming(false)}
-        >
-          History takes {formatBytes(bytes)} now. The oldest detail is dropped to make room, and cannot be brought back.
-        </Confirm>
-      )}
     </Form>
   );
 }

@@ -4,12 +4,10 @@ import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { useMe } from "#shell/me.ts";
 import { useTRPC } from "#trpc/client.tsx";
-import { Button } from "#ui/button.tsx";
 import { CodeBlock } from "#ui/code.tsx";
-import { DialogActions } from "#ui/dialog.tsx";
+import { DialogActions, DialogSubmit } from "#ui/dialog.tsx";
 import { Field, Input } from "#ui/field.tsx";
 import { Form } from "#ui/form.tsx";
-import { CallProblem } from "#ui/problem.tsx";
 import { Select } from "#ui/select.tsx";
 import { ROLE_HINTS, ROLE_OPTIONS } from "../roles.ts";
 
@@ -55,12 +53,7 @@ export function NewTokenForm(): ReactNode {
       <Field label="Expires">
         <Select options={LIFETIMES} value={lifetime} onChange={setLifetime} />
       </Field>
-      <CallProblem error={create.error} />
-      <DialogActions>
-        <Button type="submit" variant="primary" busy={create.isPending}>
-          Create token
-        </Button>
-      </DialogActions>
+      <DialogSubmit call={create}>Create token</DialogSubmit>
     </Form>
   );
 }

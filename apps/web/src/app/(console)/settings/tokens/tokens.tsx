@@ -1,24 +1,56 @@
 "use client";
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { KeyRound, Plus } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { useHref } from "#shell/cluster.tsx";
 import { Time } from "#time/time.tsx";
-import { useTRPC } from "#trpc/client.tsx";
+import { trpcClient, useTRPC } from "#trpc/client.tsx";
 import type { Outputs } from "#trpc/query-client.ts";
-import { Badge } from "#ui/badge.tsx";
 import { Button } from "#ui/button.tsx";
-import { Confirm } from "#ui/confirm.tsx";
+import { confirm } from "#ui/confirm.tsx";
+import { type Column, DataTable, FILL } from "#ui/data-table.tsx";
 import { Dialog } from "#ui/dialog.tsx";
 import { Link } from "#ui/link.tsx";
 import { Section } from "#ui/page.tsx";
 import { Empty, Loaded } from "#ui/states.tsx";
-import { Table, Td, Th } from "#ui/table.tsx";
-import { toast } from "#ui/toast.tsx";
+import { EXPIRY_COLUMN } from "../expiry-column.tsx";
 import { ROLE_LABELS } from "../roles.ts";
 import { NewTokenForm } from "./new-token.tsx";
 
 type Token = Outputs["access"]["tokens"]["list"][number];
+
+function revoke({ id, name }: Token): void {
+  confirm({
+    title: `Revoke ${name}?`,
+    description: "Whatever uses this token is refused from its next call.",
+    action: "Revoke",
+    run: () => trpcClient.access.tokens.revoke.mutate({ id }),
+    done: `Revoked ${name}`,
+  });
+}
+
+const COLUMNS: Column<Token>[] = [
+  {
+    title: "Token",
+    className: `${FILL} py-2`,
+    cell: ({ name, hint, owner }) => (
+      <>
+        <span className="block truncate font-medium">{name}</span>
+        <span className="block truncate text-xs text-faint">
+          <code>…{hint}</code> · {owner}
+        </span>
+      </>
+    ),
+  },
+  { title: "Role", className: "text-muted sm:min-w-24", cell: ({ role }) => ROLE_LABELS[role] },
+  {
+    title: "Last used",
+    from: "sm",
+    className: "min-w-28 text-muted",
+    cell: ({ lastUsedAt }) => (lastUsedAt ? <Time at={lastUsedAt} /> : "Never"),
+  },
+  EXPIRY_COLUMN,
+];
 
 export function Tokens(): ReactNode {
   const href = useHref();
@@ -59,61 +91,16 @@ function TokenTable({ tokens }: { tokens: Token[] }): ReactNode {
     );
   }
   return (
-    <Table label="API tokens">
-      <thead>
-        <tr>
-          <Th>Token</Th>
-          <Th>Role</Th>
-          <Th className="max-sm:hidden">Last used</Th>
-          <Th>Expires</Th>
-          <Th>
-            <span className="sr-only">Actions</span>
-          </Th>
-        </tr>
-      </thead>
-      <tbody>
-        {tokens.map((token) => (
-          <TokenRow key={token.id} {...token} />
-        ))}
-      </tbody>
-    </Table>
-  );
-}
-
-function TokenRow({ id, name, role, owner, hint, expiresAt, lastUsedAt }: Token): ReactNode {
-  const [revoking, setRevoking] = useState(false);
-  const revoke = useMutation(
-    useTRPC().access.tokens.revoke.mutationOptions({ onSuccess: () => toast({ title: `Revoked ${name}` }) }),
-  );
-  const expiry = expiresAt ? <Time at={expiresAt} /> : "Never";
-  return (
-    <tr>
-      <Td className="w-full max-w-0 py-2">
-        <span className="block truncate font-medium">{name}</span>
-        <span className="block truncate text-xs text-faint">
-          <code>…{hint}</code> · {owner}
-        </span>
-      </Td>
-      <Td className="text-muted sm:min-w-24">{ROLE_LABELS[role]}</Td>
-      <Td className="min-w-28 text-muted max-sm:hidden">{lastUsedAt ? <Time at={lastUsedAt} /> : "Never"}</Td>
-      <Td className="text-muted sm:min-w-24">
-        {expiresAt && Date.parse(expiresAt) < Date.now() ? <Badge tone="warn">Expired</Badge> : expiry}
-      </Td>
-      <Td numeric className="pl-0">
-        <Button size="sm" aria-label={`Revoke ${name}`} onClick={() => setRevoking(true)}>
+    <DataTable
+      label="API tokens"
+      rows={tokens}
+      rowKey={({ id }) => id}
+      columns={COLUMNS}
+      actions={(token) => (
+        <Button size="sm" aria-label={`Revoke ${token.name}`} onClick={() => revoke(token)}>
           Revoke
         </Button>
-        {revoking && (
-          <Confirm
-            title={`Revoke ${name}?`}
-            action="Revoke"
-            onConfirm={() => revoke.mutate({ id })}
-            onClose={() => setRevoking(false)}
-          >
-            Whatever uses this token is refused from its next call.
-          </Confirm>
-        )}
-      </Td>
-    </tr>
+      )}
+    />
   );
 }

@@ -1,6 +1,6 @@
 "use client";
 import { useMutation } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { useTRPC } from "#trpc/client.tsx";
 import { Button } from "#ui/button.tsx";
 import { Dialog, DialogActions } from "#ui/dialog.tsx";
@@ -20,43 +20,52 @@ function grantsFor(schema: string): string {
   return `CREATE USER cachedeck_trial IDENTIFIED BY <password in quotes>;\nGRANT SELECT, SHOW VIEW ON ${scope}.* TO cachedeck_trial;`;
 }
 
-export function AccountButton({ cluster, schema, account }: AccountProps): ReactNode {
+function AccountForm({ cluster, account, onDone }: AccountProps & { onDone: () => void }): ReactNode {
   const { trials } = useTRPC();
-  const [open, setOpen] = useState(false);
-  const options = { meta: { inline: true }, onSuccess: (): void => setOpen(false) };
+
+  const options = { meta: { inline: true }, onSuccess: onDone };
   const save = useMutation(trials.setAccount.mutationOptions(options));
   const remove = useMutation(trials.removeAccount.mutationOptions(options));
+  return (
+    <Form onSubmit={(text) => save.mutate({ name: cluster, user: text("user"), password: text("password") })}>
+      <div className="grid gap-4 sm:grid-cols-2">
+        <Field label="User">
+          <Input name="user" required defaultValue={account ?? "cachedeck_trial"} />
+        </Field>
+        <Field label="Password">
+          <Input name="password" type="password" autoComplete="new-password" />
+        </Field>
+      </div>
+      <CallProblem error={save.error ?? remove.error} />
+      <DialogActions>
+        {account && (
+          <Button busy={remove.isPending} onClick={() => remove.mutate({ name: cluster })}>
+            Turn trials off
+          </Button>
+        )}
+        <Button type="submit" variant="primary" busy={save.isPending}>
+          Test and save
+        </Button>
+      </DialogActions>
+    </Form>
+  );
+}
+
+export function AccountButton(props: AccountProps): ReactNode {
+  const { cluster, schema, account } = props;
   return (
     <Dialog
       wide
       title={`Trial account for ${cluster}`}
       description="It must be able only to read, and no application may use it. Add it to ProxySQL's mysql_users and Readyset's --allowed-users too, for the cached case."
-      open={open}
-      onOpenChange={setOpen}
       trigger={<Button size="sm">{account ? "Change account" : "Set account"}</Button>}
     >
-      <SqlBlock text={grantsFor(schema)} />
-      <Form onSubmit={(text) => save.mutate({ name: cluster, user: text("user"), password: text("password") })}>
-        <div className="grid gap-4 sm:grid-cols-2">
-          <Field label="User">
-            <Input name="user" required defaultValue={account ?? "cachedeck_trial"} />
-          </Field>
-          <Field label="Password">
-            <Input name="password" type="password" autoComplete="new-password" />
-          </Field>
-        </div>
-        <CallProblem error={save.error ?? remove.error} />
-        <DialogActions>
-          {account && (
-            <Button busy={remove.isPending} onClick={() => remove.mutate({ name: cluster })}>
-              Turn trials off
-            </Button>
-          )}
-          <Button type="submit" variant="primary" busy={save.isPending}>
-            Test and save
-          </Button>
-        </DialogActions>
-      </Form>
+      {(close) => (
+        <>
+          <SqlBlock text={grantsFor(schema)} />
+          <AccountForm {...props} onDone={close} />
+        </>
+      )}
     </Dialog>
   );
 }

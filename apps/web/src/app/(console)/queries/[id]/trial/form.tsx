@@ -6,6 +6,7 @@ import { type ReactNode, useState } from "react";
 import { useTRPC } from "#trpc/client.tsx";
 import type { Outputs } from "#trpc/query-client.ts";
 import { Button } from "#ui/button.tsx";
+import { choicesOf } from "#ui/choice.ts";
 import { Field, Input, Textarea } from "#ui/field.tsx";
 import { Form } from "#ui/form.tsx";
 import { CallProblem } from "#ui/problem.tsx";
@@ -22,7 +23,7 @@ interface NodeChoiceProps {
 
 function NodeChoice({ label, names, value, onChange }: NodeChoiceProps): ReactNode {
   if (names.length < 2) return null;
-  const options = [{ value: ANY, label: "Automatic" }, ...names.map((name) => ({ value: name, label: name }))];
+  const options = [{ value: ANY, label: "Automatic" }, ...choicesOf(names)];
   return (
     <Field label={label} className="w-36">
       <Select className="w-full" options={options} value={value} onChange={onChange} />

@@ -1,16 +1,16 @@
 "use client";
 import type { Phase, TrialResult } from "@cachedeck/core/trials/result";
-import { useMutation } from "@tanstack/react-query";
 import { Trash2 } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { useCan } from "#shell/me.ts";
 import { Time } from "#time/time.tsx";
-import { useTRPC } from "#trpc/client.tsx";
+import { trpcClient } from "#trpc/client.tsx";
 import type { Outputs } from "#trpc/query-client.ts";
 import { Badge, type Tone } from "#ui/badge.tsx";
 import { Button } from "#ui/button.tsx";
 import { BarChart } from "#ui/chart/bar-chart.tsx";
-import { Confirm } from "#ui/confirm.tsx";
+import { confirm } from "#ui/confirm.tsx";
+import { DataTable } from "#ui/data-table.tsx";
 import { Figure } from "#ui/figure.tsx";
 import { DASH, type Format, formatCount, formatMs, formatNumber, plural } from "#ui/format.ts";
 import { Problem } from "#ui/problem.tsx";
@@ -95,26 +95,18 @@ function Measurements({ result, speedUp }: { result: TrialResult; speedUp: Trial
 function Plan({ plan: { columns, rows } }: { plan: NonNullable<TrialResult["plan"]> }): ReactNode {
   // MySQL 9 can be set to answer with one tree or JSON document.
   if (columns.length === 1) return <SqlBlock label="Plan" text={rows.flat().join("\n")} />;
-  const filled = columns.map((name, at) => ({ name, at })).filter(({ at }) => rows.some((row) => row[at] !== null));
+
   return (
-    <Table label="Plan" tabIndex={0} className="font-mono text-xs whitespace-nowrap">
-      <thead>
-        <tr>
-          {filled.map(({ name }) => (
-            <Th key={name}>{name}</Th>
-          ))}
-        </tr>
-      </thead>
-      <tbody>
-        {rows.map((row) => (
-          <tr key={row.join()}>
-            {filled.map(({ name, at }) => (
-              <Td key={name}>{row[at]}</Td>
-            ))}
-          </tr>
-        ))}
-      </tbody>
-    </Table>
+    <DataTable
+      label="Plan"
+      tabIndex={0}
+      className="font-mono text-xs whitespace-nowrap"
+      rows={rows}
+      rowKey={(row) => row.join()}
+      columns={columns.map(
+        (title, at) => rows.some((row) => row[at] !== null) && { title, cell: (row: (typeof rows)[number]) => row[at] },
+      )}
+    />
   );
 }
 
@@ -131,8 +123,13 @@ function remarksOn({ cold, first, match, notes }: TrialResult): string[] {
 
 export function TrialReport({ trial }: { trial: Trial }): ReactNode {
   const { id, result, problem, state } = trial;
-  const [deleting, setDeleting] = useState(false);
-  const remove = useMutation(useTRPC().trials.remove.mutationOptions());
+  const remove = (): void =>
+    confirm({
+      title: "Delete this trial?",
+      description: "Its sample values and figures go for good.",
+      action: "Delete trial",
+      run: () => trpcClient.trials.remove.mutate({ id }),
+    });
   const canDelete = useCan("operator");
   const match = result?.match && MATCHES[result.match];
   const about = [
@@ -149,14 +146,7 @@ export function TrialReport({ trial }: { trial: Trial }): ReactNode {
           <Time at={trial.createdAt} /> · {about.filter(Boolean).join(" · ")}
         </span>
         {canDelete && (
-          <Button
-            variant="ghost"
-            size="sm"
-            icon
-            className="ml-auto"
-            aria-label="Delete this trial"
-            onClick={() => setDeleting(true)}
-          >
+          <Button variant="ghost" size="sm" icon className="ml-auto" aria-label="Delete this trial" onClick={remove}>
             <Trash2 />
           </Button>
         )}
@@ -182,16 +172,6 @@ export function TrialReport({ trial }: { trial: Trial }): ReactNode {
         <summary className="mb-2 w-fit cursor-pointer text-muted hover:text-ink">Statement as run</summary>
         <SqlBlock text={trial.statement} />
       </details>
-      {deleting && (
-        <Confirm
-          title="Delete this trial?"
-          action="Delete trial"
-          onConfirm={() => remove.mutate({ id })}
-          onClose={() => setDeleting(false)}
-        >
-          Its sample values and figures go for good.
-        </Confirm>
-      )}
     </div>
   );
 }

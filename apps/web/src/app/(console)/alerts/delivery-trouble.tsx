@@ -7,19 +7,6 @@ import { useTRPC } from "#trpc/client.tsx";
 import { ButtonLink } from "#ui/button.tsx";
 import { plural } from "#ui/format.ts";
 import { Problem } from "#ui/problem.tsx";
-import { Tabs } from "#ui/tabs.tsx";
-
-const TABS = [
-  { path: "/alerts", label: "Firing" },
-  { path: "/alerts/history", label: "History" },
-  { path: "/alerts/rules", label: "Rules" },
-  { path: "/alerts/silences", label: "Silences" },
-];
-
-export function AlertTabs(): ReactNode {
-  const href = useHref();
-  return <Tabs label="Alerts" tabs={TABS.map(({ path, label }) => ({ href: href(path), label }))} />;
-}
 
 export function DeliveryTrouble(): ReactNode {
   const href = useHref();

@@ -1,13 +1,16 @@
 "use client";
+import type { CacheInfo } from "@cachedeck/api/caches/outputs";
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
+import { useHref } from "#shell/cluster.tsx";
 import { useTRPC } from "#trpc/client.tsx";
 import { Button } from "#ui/button.tsx";
+import { Link } from "#ui/link.tsx";
 import { toast } from "#ui/toast.tsx";
 import { useCacheControls } from "./controls.ts";
 
 /** The two ways out of a hand edit on one node. */
-export function DriftButtons({ queryId, node }: { queryId: number; node: string }): ReactNode {
+function DriftButtons({ queryId, node }: { queryId: number; node: string }): ReactNode {
   const { enabled } = useCacheControls();
   const { mutate, isPending } = useMutation(
     useTRPC().caches.resolveDrift.mutationOptions({
@@ -35,5 +38,30 @@ export function DriftButtons({ queryId, node }: { queryId: number; node: string 
         Accept
       </Button>
     </span>
+  );
+}
+
+interface NodeTroubleProps {
+  queryId: number;
+  node: CacheInfo["nodes"][number];
+}
+
+/** What is wrong with a cache on one node, and the way out. */
+export function NodeTrouble({ queryId, node: { nodeId, name, state, problem } }: NodeTroubleProps): ReactNode {
+  const href = useHref();
+  return (
+    <>
+      {problem && (
+        <p className="text-xs text-muted wrap-anywhere">
+          {problem.message} {problem.fix}
+        </p>
+      )}
+      {state === "drift" && <DriftButtons queryId={queryId} node={name} />}
+      {state === "blocked" && (
+        <Link href={href(`/fleet/${nodeId}`)} className="link w-fit text-xs">
+          See what is in the way
+        </Link>
+      )}
+    </>
   );
 }

@@ -1,29 +1,8 @@
 "use client";
 import { Radio } from "@base-ui/react/radio";
 import { RadioGroup } from "@base-ui/react/radio-group";
-import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
-import { Link } from "./link.tsx";
-import type { ChoiceProps } from "./menu.tsx";
-
-/** Tabs that are pages. */
-export function Tabs({ label, tabs }: { label: string; tabs: { href: string; label: ReactNode }[] }): ReactNode {
-  const pathname = usePathname();
-  return (
-    <nav aria-label={label} className="flex gap-5 overflow-x-auto shadow-[inset_0_-1px_var(--color-line)]">
-      {tabs.map((tab) => (
-        <Link
-          key={tab.href}
-          href={tab.href}
-          aria-current={tab.href.split("?")[0] === pathname ? "page" : undefined}
-          className="flex h-9 shrink-0 items-center gap-1.5 border-b-2 border-transparent font-medium text-faint -outline-offset-2 hover:text-ink aria-[current]:border-ink aria-[current]:text-ink"
-        >
-          {tab.label}
-        </Link>
-      ))}
-    </nav>
-  );
-}
+import type { ChoiceProps } from "./choice.ts";
 
 /** One choice among a few, all in view: a filter, or a view within a page. */
 export function Segmented<Value extends string>(props: ChoiceProps<Value> & { label: string }): ReactNode {

@@ -2,8 +2,9 @@
 import clsx from "clsx";
 import { ChevronDown } from "lucide-react";
 import type { ReactNode } from "react";
-import { Button } from "#ui/button.tsx";
-import { type Choice, Menu, MenuChoice } from "#ui/menu.tsx";
+import { Button } from "./button.tsx";
+import type { Choice } from "./choice.ts";
+import { Menu, MenuChoice } from "./menu.tsx";
 
 interface FilterProps<Value extends string> {
   label: string;
