@@ -55,8 +55,9 @@ function restart(server: "shaky" | "readyset" | "mysql", tables: string[]): Faul
 }
 
 function hang(relaysOf: (rig: Rig) => Rig["relays"], spellsMs: number[]): Fault {
+  let turn = 0;
   return async (scene) => {
-    const [relay, spellMs] = [scene.random.pick(relaysOf(scene.rig)), scene.random.pick(spellsMs)];
+    const [relay, spellMs] = [scene.random.pick(relaysOf(scene.rig)), spellsMs[turn++ % spellsMs.length]];
     relay.hang(true);
     await Promise.all([churn(scene), sleep(spellMs).then(() => relay.hang(false))]);
     return { detail: `for ${spellMs} ms` };
