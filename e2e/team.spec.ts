@@ -71,7 +71,7 @@ test("someone is invited by mail, resets their password, and is removed", async 
   await page.getByRole("menuitem", { name: "Remove" }).click();
   await page.getByRole("button", { name: "Remove" }).click();
   await expect(page.getByText("Removed <b>Viewer</b>")).toBeVisible();
-  await forgetful.getByRole("link", { name: "Activity" }).click();
+
   await expect(forgetful.getByRole("heading", { name: "Sign in" })).toBeVisible();
   await Promise.all([guest.close(), forgetful.close()]);
 });

@@ -209,6 +209,12 @@ function Fields(
       </div>
       <AcceptReasons reasons={reasons} accepted={draft.accepted} onChange={(accepted) => edit({ accepted })} />
       <StatementPreview request={{ ...request, accept: [...draft.accepted, ...reasons.map(({ code }) => code)] }} />
+      {traits?.retires && option.kind === "ttl" && (
+        <p className="text-xs text-faint">
+          On {option.product}, changing, pausing or removing this cache can fail the calls that are under way at that
+          moment.
+        </p>
+      )}
       <DialogSubmit call={set} disabled={!ready}>
         {cache ? "Save changes" : "Create cache"}
       </DialogSubmit>
