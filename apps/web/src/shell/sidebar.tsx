@@ -9,6 +9,7 @@ import { Badge } from "#ui/badge.tsx";
 import { Link } from "#ui/link.tsx";
 import { Menu, MenuChoice, MenuGroup, MenuItem, MenuSeparator } from "#ui/menu.tsx";
 import { useCluster, useHref } from "./cluster.tsx";
+import { FIRING_COUNT } from "./firing-count.ts";
 import { Logo } from "./logo.tsx";
 import { useCan, useMe } from "./me.ts";
 import { SCREENS, screenPath } from "./screens.ts";
@@ -59,7 +60,7 @@ export function Sidebar({ onSearch }: { onSearch: () => void }): ReactNode {
 }
 
 function FiringCount(): ReactNode {
-  const { data } = useQuery(useTRPC().alerts.list.queryOptions({ state: "firing", limit: 1 }));
+  const { data } = useQuery(useTRPC().alerts.list.queryOptions(FIRING_COUNT));
   if (!data?.total) return null;
   return (
     <Badge tone="danger" className="-mr-1 ml-auto">

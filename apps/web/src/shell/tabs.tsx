@@ -9,7 +9,7 @@ export function Tabs({ label, tabs }: { label: string; tabs: { path: string; lab
   const pathname = usePathname();
   const href = useHref();
   return (
-    <nav aria-label={label} className="flex gap-5 overflow-x-auto shadow-[inset_0_-1px_var(--color-line)]">
+    <nav aria-label={label} className="flex flex-wrap gap-x-5 shadow-[inset_0_-1px_var(--color-line)]">
       {tabs.map((tab) => (
         <Link
           key={tab.path}

@@ -1,6 +1,7 @@
 import { clsx } from "clsx";
 import type { ReactNode } from "react";
 import type { Format } from "../format.ts";
+import { formatCores, formatNumber } from "../format.ts";
 import { COLORS } from "./colors.ts";
 import type { Series } from "./series.ts";
 import { bandsOf, levelsOf, pathsOf, SIDE } from "./shapes.ts";
@@ -29,6 +30,8 @@ export function leftOf(x: number, { from, to }: Axes): string {
 /** Axes and lines, filling the nearest positioned element. */
 export function Plot({ series, axes }: { series: Series[]; axes: Axes }): ReactNode {
   const { ticks, formatTick, format } = axes;
+  // A word has no room in the margin, and stands beside the title.
+  const formatLevel = format === formatCores ? formatNumber : format;
   const bands = bandsOf(series);
   const levels = levelsOf(bands, axes.max);
   const max = levels.at(-1) ?? 1;
@@ -57,7 +60,7 @@ export function Plot({ series, axes }: { series: Series[]; axes: Axes }): ReactN
           className={clsx("absolute inset-x-0 border-t", level === 0 && "border-line-strong")}
           style={{ top: `${100 - (100 * level) / max}%` }}
         >
-          <span className="absolute -top-2 right-full pr-2">{level === 0 ? "0" : format(level)}</span>
+          <span className="absolute -top-2 right-full pr-2">{level === 0 ? "0" : formatLevel(level)}</span>
         </span>
       ))}
       {ticks.map((x, index) => (

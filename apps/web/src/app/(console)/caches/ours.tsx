@@ -77,14 +77,14 @@ function csvOf(queries: CachedQuery[], figures: FiguresById | undefined): string
 const SETTING_COLUMNS: Column<CachedQuery>[] = [
   {
     title: "State",
-    className: "max-sm:pr-0 sm:min-w-28",
+    className: "sm:min-w-28",
     cell: ({ cache }) => (
       <span aria-live="polite" title={cache.diagnosis[0]?.message}>
         <CacheState cache={cache} />
       </span>
     ),
   },
-  { title: "TTL", cell: ({ cache }) => <TtlButton cache={cache} /> },
+  { title: "TTL", from: "sm", cell: ({ cache }) => <TtlButton cache={cache} /> },
   { title: "Nodes", from: "md", cell: ({ cache }) => <Placement cache={cache} /> },
 ];
 

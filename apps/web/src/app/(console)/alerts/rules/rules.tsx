@@ -38,7 +38,7 @@ const COLUMNS: Column<Rule>[] = [
       </>
     ),
   },
-  { title: "Fires when", className: "md:whitespace-nowrap", cell: describeCondition },
+  { title: "Fires when", className: "py-2 max-md:w-1/2 md:whitespace-nowrap", cell: describeCondition },
   {
     title: "Covers",
     from: "md",
