@@ -2,7 +2,7 @@ import { mkdtempDisposable } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createSignInLink } from "@cachedeck/api/access/bootstrap";
-import { startDemoFleet } from "@cachedeck/lab/demo";
+import { type DemoFleet, startDemoFleet } from "@cachedeck/lab/demo";
 import { TRIAL_ACCOUNT } from "@cachedeck/lab/servers/accounts";
 import { connectApi } from "../client/api.ts";
 import { clusterPath } from "../client/clusters.ts";
@@ -18,6 +18,20 @@ type DemoOptions = Pick<LaunchOptions, "host" | "port"> & { dataDir?: string };
 function createTemporaryFolder(parent = tmpdir()): ReturnType<typeof mkdtempDisposable> {
   createDataFolder(parent);
   return mkdtempDisposable(join(parent, "cachedeck-demo-"));
+}
+
+/** A trace id in a comment is the commonest way for a working cache to stop hitting. */
+function toggleTracingOnSignal({ shop }: DemoFleet): void {
+  let tracing = false;
+  process.on("SIGUSR2", () => {
+    tracing = !tracing;
+    shop.traffic.setUniqueComment(tracing ? "best-sellers" : null);
+    say(
+      tracing
+        ? "The shop now puts a trace id in each call of that query. Watch the inbox. The same command mends it."
+        : "The trace ids are gone.",
+    );
+  });
 }
 
 export function runDemo(options: DemoOptions, programs = BUILT_PROGRAMS): Promise<void> {
@@ -45,12 +59,14 @@ export function runDemo(options: DemoOptions, programs = BUILT_PROGRAMS): Promis
     const api = connectApi(localUrl, token);
     await registerClusters(api, fleet.clusters);
     for (const { name } of fleet.clusters) await api("PUT", `${clusterPath(name)}/trial-account`, { ...TRIAL_ACCOUNT });
+    toggleTracingOnSignal(fleet);
     const link = await withStore(installation, ({ prisma }) => createSignInLink(prisma, baseUrl, email));
     say(`
 The demo is running. Ctrl-C stops it and deletes its data.
 
   Sign in (one-time link)  ${link}
   Mail inbox               ${fleet.inboxUrl}
+  Break a cache            cache the costliest query, give it a minute, then: kill -USR2 ${process.pid}
   Command line             export CACHEDECK_URL=${baseUrl} CACHEDECK_TOKEN=${ownToken ? token : "$CACHEDECK_ADMIN_TOKEN"}
 `);
   });
