@@ -1,5 +1,7 @@
+import type { QueryRow } from "@cachedeck/api/history/outputs";
 import type { QueryInfo } from "@cachedeck/api/queries/describe";
 import type { Note } from "@cachedeck/core/history/notes";
+import { cores } from "@cachedeck/core/words";
 import { Command } from "commander";
 import type { Api } from "../client/api.ts";
 import { chosenClusters, clusterPath } from "../client/clusters.ts";
@@ -13,7 +15,9 @@ const MARKS: Record<Note["kind"], string> = { unknown: "", "at-least": "≥", "a
 const amount = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
 
 type Figure = "calls" | "hitRatio" | "p95Ms" | "cpuMsPerCall";
-type Row = QueryInfo & Record<Figure, number | null> & { cluster: string; notes: Partial<Record<Figure, Note>> };
+type Row = QueryInfo &
+  Pick<QueryRow, "opportunity"> &
+  Record<Figure, number | null> & { cluster: string; notes: Partial<Record<Figure, Note>> };
 type Page = { items: Row[]; total: number; from: string; to: string; nextCursor: string | null };
 
 function figure(title: string, name: Figure, format: (value: number) => string): Column<Row> {
@@ -24,6 +28,11 @@ function figure(title: string, name: Figure, format: (value: number) => string):
   return { title, cell, align: "right" };
 }
 
+function wouldFree({ opportunity }: Row): string | null {
+  const saved = opportunity?.cpuSavedCores ?? opportunity?.timeSavedCores ?? null;
+  return saved === null ? null : cores(Number(saved.toFixed(4)));
+}
+
 const COLUMNS: Column<Row>[] = [
   { title: "ID", cell: ({ id }) => String(id), align: "right" },
   { title: "CLUSTER", cell: ({ cluster }) => cluster },
@@ -31,6 +40,7 @@ const COLUMNS: Column<Row>[] = [
   figure("HITS", "hitRatio", (ratio) => `${(ratio * 100).toFixed(1)}%`),
   figure("P95 MS", "p95Ms", amount.format),
   figure("CPU MS", "cpuMsPerCall", amount.format),
+  { title: "WOULD FREE", cell: wouldFree, align: "right" },
   { title: "VERDICT", cell: ({ verdict }) => verdict },
   { title: "CACHE", cell: ({ cache }) => cache?.state ?? "" },
   { title: "QUERY", cell: ({ text }) => text },
@@ -59,7 +69,10 @@ export const queriesCommand = new Command("queries")
   .option("--search <text>", "a part of the SQL, in any letter case")
   .option("--schema <name>", "only this schema")
   .option("--account <name>", "only those that this account sends")
-  .option("--sort <figure>", "cpu (the default), calls, hitRatio, p95Ms, cpuMsPerCall, cpuSavedCores and more")
+  .option(
+    "--sort <figure>",
+    "cpu (the default), opportunity, calls, hitRatio, p95Ms, cpuMsPerCall, cpuSavedCores and more",
+  )
   .option("--limit <count>", "for each cluster", wholeNumber(1, 100_000), 25)
   .addOption(jsonOption())
   .action(async ({ cluster, limit, json, ...filters }) => {

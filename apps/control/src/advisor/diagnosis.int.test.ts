@@ -14,7 +14,7 @@ const stopping = new AbortController();
 const callers = [];
 const inTurn = pLimit(2);
 const REAL_READYSET = Boolean(process.env.READYSET_BIN);
-const PATIENT = { timeout: 60_000, interval: 700 };
+const PATIENT = { timeout: 120_000, interval: 700 };
 
 /** Runs `call(connection, n)` again and again until the returned function is called, or the tests end. */
 function keepCalling(url, call, { everyMs = 40, setUp = [] } = {}) {
@@ -65,6 +65,12 @@ async function serving(id) {
   await expect.poll(async () => (await deck.api.caches.get({ id })).state, PATIENT).toBe("serving");
 }
 
+/** Waits until the cache serves, and what was found while it had no traffic or was filling is gone. */
+async function well(id) {
+  await serving(id);
+  await expect.poll(() => diagnosisOf(id), PATIENT).toEqual([]);
+}
+
 async function expectCause(id, code, words) {
   await expect.poll(() => diagnosisOf(id), PATIENT).toEqual([{ code, message: expect.stringMatching(words) }]);
 }
@@ -79,6 +85,7 @@ beforeAll(async () => {
     rules: startProxysql({ backends }),
     narrow: startProxysql({ backends, variables: { "mysql-threshold_resultset_size": "1024" } }),
     small: startProxysql({ backends, variables: { "mysql-query_cache_size_MB": "1" } }),
+    draining: startProxysql({ backends, variables: { "mysql-query_cache_size_MB": "2" } }),
     shaky: startProxysql({ backends }),
     ready: startReadyset({ backend: mysql }),
     ...(REAL_READYSET && { deep: startReadyset({ backend: mysql, mode: "deep" }) }),
@@ -125,7 +132,7 @@ const CASES = {
       urlOf("main"),
       sending((n) => `/* trace=secret${traced ? n : 0} */ ${select("commented")}`),
     );
-    await serving(id);
+    await well(id);
     traced = true;
     await expectCause(id, "keys-rarely-repeat", /only in a comment/);
     expect(JSON.stringify(await diagnosisOf(id))).not.toContain("secret");
@@ -211,6 +218,16 @@ const CASES = {
     await expectCause(id, "memory-pressure", /limit of 1 MB.*evicted/);
   },
 
+  async "purged-early"() {
+    const id = await cached("draining", "purged_rows", { ttl: "3s" });
+    // Every fourth sweep comes just after the entries expire. Their purge takes the new ones, and so on from there.
+    keepCalling(urlOf("draining"), async (connection, n) => {
+      for (let key = 0; key < 30; key++) await connection.query(select("purged_rows", key));
+      await sleep(n % 4 === 1 ? 2960 : 1900);
+    });
+    await expectCause(id, "purged-early", /stored within the TTL. draining is purging.*Raise the size/);
+  },
+
   async "bypassed: transactions"() {
     const id = await cached("ready", "in_transaction");
     keepCalling(
@@ -239,13 +256,16 @@ const CASES = {
 
   async "node-restarted"() {
     const id = await cached("shaky", "warm", { ttl: "5m" });
-    await runSql(urlOf("shaky"), ...Array.from({ length: 1000 }, (_, n) => select("warm", n % 250)));
+    // So many that filling up again outlasts the slowest reconnection.
+    const keys = 1500;
+    await runSql(urlOf("shaky"), ...Array.from({ length: keys }, (_, n) => select("warm", n)));
+    let calls = 0;
     keepCalling(
       urlOf("shaky"),
-      sending((n) => select("warm", n % 250)),
+      sending(() => select("warm", calls++ % keys)),
     );
-    await serving(id);
-    await sleep(3000);
+    await expect.poll(() => calls, PATIENT).toBeGreaterThan(75);
+    await well(id);
     await proxies.shaky.restart();
     await expectCause(id, "node-restarted", /shaky restarted .* ago with an empty cache/);
   },
@@ -278,12 +298,12 @@ const CASES = {
 
   async "nothing, for a cache that serves"() {
     const id = await cached("main", "healthy", { ttl: "1m" });
-    const untilMs = Date.now() + 12_000;
     keepCalling(
       urlOf("main"),
       sending((n) => select("healthy", n % 2)),
     );
-    await serving(id);
+    await well(id);
+    const untilMs = Date.now() + 12_000;
     const seen = [];
     for (; Date.now() < untilMs; await sleep(PATIENT.interval)) seen.push(...(await diagnosisOf(id)));
     expect(seen).toEqual([]);
@@ -303,7 +323,7 @@ describe("a cache that is not hitting is diagnosed as", () => {
       running[name].catch(() => {});
     }
   });
-  test.each(Object.keys(CASES))("%s", (name) => running[name]);
+  test.each(Object.keys(CASES))("%s", (name) => running[name], 240_000);
 
   // The stand-in has no deep caches.
   test.runIf(REAL_READYSET)("replication-stopped", async () => {

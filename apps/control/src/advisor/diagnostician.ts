@@ -12,6 +12,7 @@ import { coverageOfSpec, rulesOf } from "@cachedeck/core/caches/request";
 import type { CacheRule } from "@cachedeck/core/caches/rule";
 import { IN_PLACE } from "@cachedeck/core/caches/state";
 import type { SampleBatch } from "@cachedeck/core/history/sample";
+import { findHitRatioAlerts } from "@cachedeck/db/advisor/alerted";
 import { saveAdvice } from "@cachedeck/db/advisor/stored";
 import { readAcceptedByAccount, specOf } from "@cachedeck/db/caches/stored";
 import { toJson } from "@cachedeck/db/json";
@@ -83,17 +84,14 @@ export class Diagnostician {
     this.#wantsEvidence = false;
     if (caches.length === 0) return;
     this.#observe(batches, caches);
-    const alerts = await store.prisma.alert.findMany({
-      where: { clusterId, endedAt: null, queryId: { not: null }, kind: "hit-ratio" },
-      select: { queryId: true, since: true },
-    });
+    const alerts = await findHitRatioAlerts(store.pool, clusterId);
     let changed = false;
     for (const cache of caches) {
       const watch = this.#watches.get(cache.queryId);
       if (!watch) continue;
       const reword = atMs - watch.diagnosedAtMs >= REWORD_POLLS * pollIntervalMs;
       if (!reword && stands(cache.diagnosis, watch)) continue;
-      const alertedSinceMs = alerts.find(({ queryId }) => queryId === cache.queryId)?.since.getTime();
+      const alertedSinceMs = alerts.get(cache.queryId);
       const diagnosis = await this.#findings(cache, watch, atMs, alertedSinceMs);
       const codes = (findings: readonly Finding[]): string => findings.map(({ code }) => code).join();
       if (codes(diagnosis) === codes(cache.diagnosis) && !(reword && diagnosis.length > 0)) continue;
@@ -234,6 +232,7 @@ export class Diagnostician {
       ),
       busyNodes: busy.length,
       lookedAtMs: nowMs - fromMs,
+      hits: total("hits"),
       misses: total("calls") - total("hits"),
       bypasses: total("bypasses"),
       rowsPerResult: total("executions") > 0 ? total("rowsSent") / total("executions") : null,

@@ -1,8 +1,8 @@
-import { FORECAST_FRESH_MS, opportunityOf } from "@cachedeck/core/advisor/ranking";
+import { opportunityOf } from "@cachedeck/core/advisor/ranking";
 import { conflict } from "@cachedeck/core/fleet/problems";
 import { duration } from "@cachedeck/core/time/duration-field";
 import { DAY_MS, HOUR_MS } from "@cachedeck/core/time/units";
-import { findAdvice, readSettings } from "@cachedeck/db/advisor/stored";
+import { findUncachedForecasts, readSettings } from "@cachedeck/db/advisor/stored";
 import { readTraffic } from "@cachedeck/db/advisor/traffic";
 import { changeCache, decideNew, existingSpec, readSituation, setWish } from "@cachedeck/db/caches/change";
 import { z } from "zod";
@@ -12,7 +12,7 @@ import { afterChange, changedCache } from "../caches/single.ts";
 import { byId, byName, clusterNamed, id } from "../fleet/inputs.ts";
 import { describeQueries, queryInfo } from "../queries/describe.ts";
 import { operationsIn, operatorProcedure, viewerProcedure } from "../trpc.ts";
-import { prediction } from "./forecasts.ts";
+import { prediction } from "./outputs.ts";
 
 const operation = operationsIn("Advisor");
 /** A cache earns nothing when it spares the database less than this share of the calls. */
@@ -44,13 +44,8 @@ export const cacheProcedures = {
     .query(async ({ ctx: { store }, input }) => {
       const { id: clusterId } = await clusterNamed(store.prisma, input.name);
       const { stalenessLimitMs, corePrice, currency } = await readSettings(store.prisma, clusterId);
-      const advice = await findAdvice(store.prisma, {
-        clusterId,
-        forecast: { path: ["atMs"], gt: Date.now() - FORECAST_FRESH_MS },
-      });
-      const forecasts = [...advice.values()].flatMap(({ queryId, forecast }) =>
-        forecast ? [{ queryId, ...forecast }] : [],
-      );
+      const found = await findUncachedForecasts(store.pool, clusterId);
+      const forecasts = [...found].map(([queryId, forecast]) => ({ queryId, ...forecast }));
       const ranked = forecasts
         .flatMap((forecast) => {
           const best = opportunityOf(forecast, stalenessLimitMs);
@@ -64,7 +59,7 @@ export const cacheProcedures = {
       const items = ranked.flatMap((best) => {
         const query = queries.get(best.queryId);
         const allowed = query?.verdict === "safe" || (input.caution && query?.verdict === "caution");
-        return allowed && !query.cache ? [{ ...query, ...best }] : [];
+        return allowed ? [{ ...query, ...best }] : [];
       });
       const why = forecasts.some(({ curve }) => curve)
         ? "No uncached query that is safe to cache repeats enough to be worth it."
@@ -73,7 +68,10 @@ export const cacheProcedures = {
         items: items.slice(0, input.limit),
         corePrice,
         currency,
-        why: items.length > 0 ? null : (why ?? "No query that a proxy could cache has run in the last few minutes."),
+        why:
+          items.length > 0
+            ? null
+            : (why ?? "No uncached query that a proxy could cache has run in the last few minutes."),
       };
     }),
 

@@ -14,20 +14,12 @@ import type { Store } from "@cachedeck/db/store";
 import { z } from "zod";
 import { byId } from "../fleet/inputs.ts";
 import { operationsIn, viewerProcedure } from "../trpc.ts";
+import { prediction } from "./outputs.ts";
 
 const operation = operationsIn("Advisor");
 const figure = z.number().nullable();
 /** What happened is taken from at most this far back. */
 const OUTCOME_MS = HOUR_MS;
-
-export const prediction = z.object({
-  ttlMs: z.number(),
-  hitRatio: z.number(),
-  low: z.number(),
-  high: z.number(),
-  cpuSavedCores: figure,
-  timeSavedCores: figure.describe("Seconds of backend time in each second, for where CPU is not measured"),
-});
 
 const outcome = z.object({
   ttlMs: z.number(),

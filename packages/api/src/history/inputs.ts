@@ -1,5 +1,5 @@
 import type { Period } from "@cachedeck/core/history/period";
-import { QUERY_SORTS } from "@cachedeck/core/history/ranking";
+import { LIST_SORTS } from "@cachedeck/core/history/ranking";
 import { LONGEST_RANGE_MS } from "@cachedeck/core/history/tiers";
 import { isTimeZone } from "@cachedeck/core/history/windows";
 import { duration } from "@cachedeck/core/time/duration-field";
@@ -43,7 +43,10 @@ export const rankingInput = byName.extend({
   cached: z.boolean().optional(),
   active: z.boolean().optional().describe("Whether it had calls in the range"),
   ids: z.array(id).max(MOST_ROWS).optional(),
-  sort: z.enum(QUERY_SORTS).default("cpu"),
+  sort: z
+    .enum(LIST_SORTS)
+    .default("cpu")
+    .describe("`opportunity` is the backend CPU that a new cache is forecast to remove"),
   order: z.enum(["desc", "asc"]).default("desc"),
 });
 export type RankingInput = z.infer<typeof rankingInput>;

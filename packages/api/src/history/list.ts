@@ -1,6 +1,7 @@
 import type { Period } from "@cachedeck/core/history/period";
 import { type QueryRanking, rankQueries, readRowFigures, readSparklines } from "@cachedeck/db/history/list";
 import type { Store } from "@cachedeck/db/store";
+import { readOpportunities, sortByOpportunity } from "../advisor/opportunities.ts";
 import { badInput } from "../errors.ts";
 import { clusterNamed } from "../fleet/inputs.ts";
 import { describeQueries } from "../queries/describe.ts";
@@ -16,9 +17,19 @@ function readCursor(cursor: string): { period: Period; offset: number } {
   return { period: checkPeriod({ fromMs: Number(fromMs), toMs: Number(toMs) }), offset: Number(offset) };
 }
 
-export async function rankAsAsked(store: Store, input: RankingInput, period: Period): Promise<QueryRanking> {
-  const cluster = await clusterNamed(store.prisma, input.name);
-  return rankQueries(store.pool, { ...input, ...period, clusterId: cluster.id });
+export async function rankAsAsked(
+  store: Store,
+  { sort, ...input }: RankingInput,
+  period: Period,
+): Promise<QueryRanking & { clusterId: number }> {
+  const { id: clusterId } = await clusterNamed(store.prisma, input.name);
+  const scope = { ...input, ...period, clusterId };
+  if (sort !== "opportunity") return { ...(await rankQueries(store.pool, { ...scope, sort })), clusterId };
+  const [ranking, opportunities] = await Promise.all([
+    rankQueries(store.pool, { ...scope, sort: "cpu" }),
+    readOpportunities(store, clusterId),
+  ]);
+  return { ...ranking, clusterId, queryIds: sortByOpportunity(ranking.queryIds, opportunities, input.order) };
 }
 
 export async function listQueries(store: Store, input: ListInput): Promise<QueryList> {
@@ -28,15 +39,17 @@ export async function listQueries(store: Store, input: ListInput): Promise<Query
   const ranking = await rankAsAsked(store, input, period);
   const end = offset + input.limit;
   const ids = ranking.queryIds.slice(offset, end);
-  const [figures, sparklines, infos] = await Promise.all([
+  const [figures, sparklines, infos, opportunities] = await Promise.all([
     readRowFigures(ranking, ids),
     readSparklines(ranking, ids),
     describeQueries(store.prisma, ids),
+    readOpportunities(store, ranking.clusterId, ids),
   ]);
   return {
     items: [...figures].flatMap(([id, row]) => {
       const info = infos.get(id);
-      return info ? [{ ...info, ...row, sparkline: sparklines.lines.get(id) ?? [] }] : [];
+      const opportunity = opportunities.get(id) ?? null;
+      return info ? [{ ...info, ...row, opportunity, sparkline: sparklines.lines.get(id) ?? [] }] : [];
     }),
     total: ranking.queryIds.length,
     ...isoPeriod(ranking),

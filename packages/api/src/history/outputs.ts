@@ -4,6 +4,7 @@ import type { Period } from "@cachedeck/core/history/period";
 import { COVERAGES } from "@cachedeck/core/history/points";
 import { NODE_COUNTERS, NODE_GAUGES } from "@cachedeck/core/history/sample";
 import { z } from "zod";
+import { prediction } from "../advisor/outputs.ts";
 import { queryInfo } from "../queries/describe.ts";
 
 const figure = z.number().nullable();
@@ -59,6 +60,11 @@ export type Series = z.infer<typeof series>;
 const queryRow = queryInfo.extend({
   ...figures.shape,
   cpuShare,
+  opportunity: prediction
+    .nullable()
+    .describe(
+      "What a new cache is forecast to do. Null if it has a cache, is unsafe, or has no forecast: its `advice` says why",
+    ),
   sparkline: z.array(figure).describe("Calls per second, evenly over the range; null is a gap"),
 });
 export type QueryRow = z.infer<typeof queryRow>;

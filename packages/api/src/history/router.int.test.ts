@@ -1,12 +1,13 @@
 import { QUERY_SORTS } from "@cachedeck/core/history/ranking";
 import { floorTo } from "@cachedeck/core/history/tiers";
 import { MINUTE_MS } from "@cachedeck/core/time/units";
+import { saveForecasts } from "@cachedeck/db/advisor/stored";
 import { CONTROL, recordEvent } from "@cachedeck/db/events";
 import { deleteClusterHistory } from "@cachedeck/db/history/delete";
 import { applyRetention } from "@cachedeck/db/history/retention";
 import { rollUp } from "@cachedeck/db/history/roll-up";
 import { sampleOf, writeBatch } from "@cachedeck/db/history/testing";
-import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { type Credentials, startTestServer, type TestServer } from "../http/testing.ts";
 
 const T0 = floorTo(Date.now(), MINUTE_MS) - 10 * MINUTE_MS;
@@ -76,6 +77,39 @@ describe("the query list", () => {
       const known = values.filter((value) => value !== null).sort((a, b) => (order === "asc" ? a - b : b - a));
       expect(values.slice(0, known.length)).toEqual(known);
     }
+  });
+
+  it("sorts by the CPU that a new cache would free, and leaves out cached, unsafe and stale forecasts", async () => {
+    const { prisma, pool } = server.store;
+    const forecast = (saved, cpuUs, ageMs = 0) => ({
+      ...{ atMs: Date.now() - ageMs, callsPerSecond: 100, cpuUs, timeUs: cpuUs },
+      curve: [1000, 60_000].map((ttlMs) => ({ ttlMs, hitRatio: saved, low: saved, high: saved, saved })),
+    });
+    const forecasts = new Map([
+      [HOT, forecast(0.9, 9000)],
+      [SLOW, forecast(0.01, 9000)],
+      [ADDED, forecast(0.5, 1000)],
+      [GONE, forecast(0.9, 9000, 10 * MINUTE_MS)],
+      [DIRECT, forecast(0.9, 9000)],
+    ]);
+    await saveForecasts(pool, clusterId, forecasts);
+    const judge = (verdict) =>
+      prisma.query.updateMany({ where: { id: { in: [SLOW, ADDED, GONE] } }, data: { verdict } });
+    await judge("safe");
+    onTestFinished(() => judge("unsafe"));
+
+    const { items } = await list({ sort: "opportunity" });
+    expect(items.map(({ id }) => id).slice(0, 3)).toEqual([ADDED, SLOW, HOT]);
+    expect(items.map(({ opportunity }) => opportunity?.cpuSavedCores ?? null)).toEqual([
+      0.05,
+      0.009,
+      null,
+      null,
+      null,
+      null,
+    ]);
+    expect((await idsOf({ sort: "opportunity", order: "asc" })).slice(0, 2)).toEqual([SLOW, ADDED]);
+    expect((await list({ ids: String(ADDED) })).items[0].opportunity).toMatchObject({ ttlMs: 1000, hitRatio: 0.5 });
   });
 
   it.each([

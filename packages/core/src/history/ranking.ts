@@ -16,6 +16,10 @@ export const QUERY_SORTS = [
 ] as const;
 export type QuerySort = (typeof QUERY_SORTS)[number];
 
+/** A list can also go by the advisor's forecasts, which are of the present whatever the range. */
+export const LIST_SORTS = [...QUERY_SORTS, "opportunity"] as const;
+export type ListSort = (typeof LIST_SORTS)[number];
+
 interface Ranking {
   /** What it needs beside the calls. `null` where only the histograms will do. */
   columns: Column[] | null;

@@ -1,6 +1,6 @@
 import type { Action } from "@cachedeck/core/advisor/autopilot";
 import type { Forecast, KeptForecast } from "@cachedeck/core/advisor/forecast/forecast";
-import { opportunityOf } from "@cachedeck/core/advisor/ranking";
+import { FORECAST_FRESH_MS, opportunityOf } from "@cachedeck/core/advisor/ranking";
 import { type AdvisorSettings, DEFAULT_SETTINGS } from "@cachedeck/core/advisor/settings";
 import { DEFAULT_TTL_MS } from "@cachedeck/core/caches/cache";
 import type { Advice, Prisma } from "../generated/client.ts";
@@ -24,6 +24,22 @@ export async function findAdvice(
 ): Promise<Map<number, StoredAdvice>> {
   const rows = (await entities.advice.findMany({ where })) as unknown as StoredAdvice[];
   return new Map(rows.map((row) => [row.queryId, row]));
+}
+
+/** The fresh forecasts of queries that could be cached and are not. */
+export async function findUncachedForecasts(
+  sql: Sql,
+  clusterId: number,
+  queryIds?: readonly number[],
+): Promise<Map<number, Forecast>> {
+  const { rows } = await sql.query<{ queryId: number; forecast: Forecast }>(
+    `SELECT a."queryId", forecast FROM "Advice" a JOIN "Query" q ON q.id = a."queryId"
+     WHERE a."clusterId" = $1 AND ($2::integer[] IS NULL OR a."queryId" = ANY($2))
+       AND (forecast->>'atMs')::float8 > $3 AND verdict <> 'unsafe'
+       AND NOT EXISTS (SELECT FROM "Cache" c WHERE c."queryId" = q.id AND wanted <> 'removed')`,
+    [clusterId, queryIds, Date.now() - FORECAST_FRESH_MS],
+  );
+  return new Map(rows.map(({ queryId, forecast }) => [queryId, forecast]));
 }
 
 /** Those of the queries that a proxy has seen, and could cache. */

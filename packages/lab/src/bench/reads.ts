@@ -1,4 +1,4 @@
-import { QUERY_SORTS } from "@cachedeck/core/history/ranking";
+import { LIST_SORTS } from "@cachedeck/core/history/ranking";
 import { parseDuration } from "@cachedeck/core/time/duration";
 import { type Generated, oddRange, rangeParams } from "./data/month.ts";
 import { type Bench, percentile, type Result, timed } from "./measurement.ts";
@@ -19,7 +19,7 @@ export function readsOver({ product, cluster, workload, toMs }: Generated, range
   const cachedId = workload.shapes.find(({ hitRatio }) => hitRatio > 0)?.queryId;
   const list = `/clusters/${cluster}/queries?limit=50`;
   const paths: Record<string, string> = {
-    ...Object.fromEntries(QUERY_SORTS.map((sort) => [`list by ${sort}`, `${list}&sort=${sort}`])),
+    ...Object.fromEntries(LIST_SORTS.map((sort) => [`list by ${sort}`, `${list}&sort=${sort}`])),
     "list of 200": `/clusters/${cluster}/queries?limit=200`,
     "list, narrow search": `${list}&search=REVIEWS_12`,
     "list by p95, wide search": `${list}&search=created_at&sort=p95Ms`,

@@ -31,6 +31,7 @@ export interface Evidence extends EntryTraits {
   /** The time looked at: since the trouble began, up to a limit. */
   lookedAtMs: number;
   /** For the whole cluster in that time. */
+  hits: number;
   misses: number;
   bypasses: number;
   rowsPerResult: number | null;
@@ -152,11 +153,12 @@ const memoryPressure: Check = ({ ailing }) =>
     return [{ code: "memory-pressure", message }];
   });
 
-const purgedEarly: Check = ({ ailing, purge, repeats, product }) => {
-  if (!purge || !repeats || repeats.withinTtl < Math.max(MIN_SAMPLED / 2, repeats.executions * TELLING_EARLY))
-    return [];
-  return ailing.flatMap(({ name, hits, memory, evictions }) => {
-    if (!memory || hits === 0 || evictions === 0) return [];
+const purgedEarly: Check = ({ ailing, purge, hits, repeats, product }) => {
+  // With no hit at all, something else keeps it from the cache.
+  if (!purge || hits === 0) return [];
+  if (!repeats || repeats.withinTtl < Math.max(MIN_SAMPLED / 2, repeats.executions * TELLING_EARLY)) return [];
+  return ailing.flatMap(({ name, memory, evictions }) => {
+    if (!memory || evictions === 0) return [];
     const share = memory.bytes / memory.limitBytes;
     if (share < purge.aboveShare * FULL || share >= FULL) return [];
     const message = `${percent(repeats.withinTtl / repeats.executions)} of the sampled misses asked for a key that had been stored within the TTL. ${name} is purging expired entries, as ${product} does once its cache takes ${percent(purge.aboveShare)} of its limit (${size(memory.bytes)} of ${size(memory.limitBytes)}), and each takes the newer entry of its key with it. Raise the size on the node's page to ${size((ROOMY * memory.bytes) / purge.aboveShare)}, of which it will use ${percent(purge.aboveShare)}, or raise the TTL.`;

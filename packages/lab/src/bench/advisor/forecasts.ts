@@ -15,6 +15,8 @@ const TTLS_MS = [1000, 5000, 20_000, 60_000];
 /** Since the traffic began: the first forecast, the one after three of the longest TTL, and the measurement. */
 const AT_MS = { early: 60_000, late: 180_000, measure: 250_000, end: 490_000 };
 const TICK_MS = 20;
+/** Connections for each account. Each sends one call at a time, and a slow answer must not hold up the rest. */
+const LANES = 18;
 
 /**
  * What the proxies' caches do apart from the query that is forecast. `roomy`: they stay under the mark at which ProxySQL
@@ -31,6 +33,8 @@ const OTHER = { name: "other_cache", perSecond: 75, ttlMs: 30_000, leadMs: 45_00
 export const CASES = Object.entries(PATTERNS).flatMap(([pattern, traits]) =>
   TTLS_MS.map((ttlMs) => ({ ...traits, pattern, ttlMs, name: `${pattern}_for_${ttlMs}_ms` })),
 );
+
+type Connection = Awaited<ReturnType<typeof connectTo>>;
 
 export interface Trial {
   proxies: number;
@@ -64,20 +68,18 @@ export async function sendTraffic(
   random: Random,
   startedAtMs: number,
 ): Promise<void> {
+  const open = (proxy: (typeof proxies)[number]): Promise<[Connection, Connection]> =>
+    Promise.all([connectTo(proxy.urlFor("storefront")), connectTo(proxy.urlFor("backoffice"))]);
   const lanes = await Promise.all(
-    proxies.map((proxy) => Promise.all([connectTo(proxy.urlFor("storefront")), connectTo(proxy.urlFor("backoffice"))])),
+    proxies.flatMap((proxy) => Array.from({ length: LANES / proxies.length }, () => open(proxy))),
   );
-  const answers: Promise<unknown>[] = [];
+  const lastAnswers = new Map<Connection, Promise<unknown>>();
   for (const { atMs, key, account, name } of calls.sort((a, b) => a.atMs - b.atMs)) {
     while (Date.now() < startedAtMs + atMs) await sleep(TICK_MS);
-    answers.push(
-      random
-        .pick(lanes)
-        [account].query(`SELECT id AS ${name} FROM items WHERE id = ${key}`)
-        .then(() => {}),
-    );
+    const connection = random.pick(lanes)[account];
+    lastAnswers.set(connection, connection.query(`SELECT id AS ${name} FROM items WHERE id = ${key}`));
   }
-  await Promise.all(answers);
+  await Promise.all(lastAnswers.values());
   for (const connection of lanes.flat()) connection.destroy();
 }
 

@@ -28,7 +28,11 @@ function summarise(all: readonly Trial[], stage: (typeof STAGES)[number]): Recor
 }
 
 const { values } = parseArgs({
-  options: { seed: { type: "string", default: "1" }, state: { type: "string", default: "busy" } },
+  options: {
+    seed: { type: "string", default: "1" },
+    state: { type: "string", default: "busy" },
+    all: { type: "boolean", default: false },
+  },
 });
 const state = STATES.find((each) => each === values.state);
 if (!state) throw new Error(`--state must be one of ${STATES.join(", ")}.`);
@@ -37,8 +41,8 @@ await using rig = await startRig();
 const [one, three, ranking, readyset] = await Promise.all([
   measureForecasts(rig, 1, state, seed),
   measureForecasts(rig, 3, state, seed),
-  measureRanking(rig, seed),
-  measureReadyset(rig, seed).catch((error: unknown) => ({ failed: String(error) })),
+  values.all && measureRanking(rig, seed),
+  values.all && measureReadyset(rig, seed),
 ]);
 
 const trials = [...one.trials, ...three.trials];
@@ -70,7 +74,9 @@ console.table(
     STAGES.flatMap((stage) => [...groups].map(([name, group]) => [`${stage}: ${name}`, summarise(group, stage)])),
   ),
 );
-console.table(readyset);
 console.log(`Sampling used ${rounded(one.samplingCpuPct)}% and ${rounded(three.samplingCpuPct)}% of a backend core.`);
-console.log(`The advisor's top 5 were forecast to free ${ranking.forecastCores} cores.`);
-console.table(ranking.rows);
+if (readyset) console.table(readyset);
+if (ranking) {
+  console.log(`The advisor's top 5 were forecast to free ${ranking.forecastCores} cores.`);
+  console.table(ranking.rows);
+}

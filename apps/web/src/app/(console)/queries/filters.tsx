@@ -1,5 +1,5 @@
 "use client";
-import type { QuerySort } from "@cachedeck/core/history/ranking";
+import type { ListSort } from "@cachedeck/core/history/ranking";
 import { useQuery } from "@tanstack/react-query";
 import { useQueryStates } from "nuqs";
 import type { ReactNode } from "react";
@@ -21,6 +21,7 @@ const VERDICT_CHOICES = (["safe", "caution", "unsafe"] as const).map((value) => 
 /** For a window too narrow to show each column's heading. */
 const SORT_CHOICES = [
   { value: "cpu", label: "Most CPU" },
+  { value: "opportunity", label: "Most to free" },
   { value: "calls", label: "Most calls" },
   { value: "hitRatio", label: "Highest hit ratio" },
   { value: "p95Ms", label: "Highest p95" },
@@ -59,7 +60,7 @@ export function Filters(): ReactNode {
         onChange={(schema) => set({ schema })}
       />
       <span className="flex xl:hidden">
-        <Select<QuerySort>
+        <Select<ListSort>
           label="Sort by"
           options={SORT_CHOICES}
           value={sort}

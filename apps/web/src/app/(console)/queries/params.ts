@@ -1,4 +1,4 @@
-import { QUERY_SORTS } from "@cachedeck/core/history/ranking";
+import { LIST_SORTS } from "@cachedeck/core/history/ranking";
 import { type inferParserType, parseAsString, parseAsStringLiteral } from "nuqs/server";
 import { rangeParams } from "#time/range-params.ts";
 import type { Inputs } from "#trpc/query-client.ts";
@@ -10,7 +10,7 @@ export const listParams = {
   account: parseAsString,
   verdict: parseAsStringLiteral(["safe", "caution", "unsafe"]),
   cached: parseAsStringLiteral(["yes", "no"]),
-  sort: parseAsStringLiteral(QUERY_SORTS).withDefault("cpu"),
+  sort: parseAsStringLiteral(LIST_SORTS).withDefault("cpu"),
   order: parseAsStringLiteral(["asc", "desc"]).withDefault("desc"),
 };
 

@@ -1,7 +1,8 @@
 "use client";
 import type { QueryList, QueryRow } from "@cachedeck/api/history/outputs";
 import type { FigureName } from "@cachedeck/core/history/figures";
-import type { QuerySort } from "@cachedeck/core/history/ranking";
+import type { ListSort } from "@cachedeck/core/history/ranking";
+import { formatDuration } from "@cachedeck/core/time/duration";
 import { useWindowVirtualizer } from "@tanstack/react-virtual";
 import { ArrowDownUp } from "lucide-react";
 import { useQueryStates } from "nuqs";
@@ -15,7 +16,7 @@ import { FigureValue } from "#figures/figures.tsx";
 import { QueryLink } from "#figures/query-link.tsx";
 import { CpuShare } from "#figures/share.tsx";
 import { Sparkline } from "#ui/chart/sparkline.tsx";
-import { DASH, formatPercent, formatRate } from "#ui/format.ts";
+import { DASH, formatCores, formatPercent, formatRate } from "#ui/format.ts";
 import { CallProblem } from "#ui/problem.tsx";
 import { Skeleton } from "#ui/states.tsx";
 import { Table, Td, Th } from "#ui/table.tsx";
@@ -35,10 +36,11 @@ const SHOWN = {
   select: "max-sm:hidden",
   trend: "max-[85rem]:hidden",
   share: "max-sm:hidden",
+  saving: "max-md:hidden",
   account: "max-[100rem]:hidden",
 };
 
-const COLUMNS: { figure: FigureName; label: string; sort: QuerySort; width: string; shown: string }[] = [
+const COLUMNS: { figure: FigureName; label: string; sort: ListSort; width: string; shown: string }[] = [
   { figure: "callsPerSecond", label: "Calls", sort: "calls", width: "w-16", shown: "max-sm:hidden" },
   { figure: "hitRatio", label: "Hit ratio", sort: "hitRatio", width: "w-17", shown: "max-lg:hidden" },
   { figure: "p95Ms", label: "p95", sort: "p95Ms", width: "w-18", shown: "max-xl:hidden" },
@@ -59,6 +61,24 @@ function trendOf(values: (number | null)[]): (number | null)[] {
 function summarise({ cpuShare, callsPerSecond, hitRatio, verdict, cache }: QueryRow): string {
   const standing = cache ? `${formatPercent(hitRatio)} hits` : VERDICTS[verdict].label;
   return `${formatPercent(cpuShare)} of CPU · ${formatRate(callsPerSecond)} · ${standing}`;
+}
+
+function Saving({ row: { opportunity, cache, verdict } }: { row: QueryRow }): ReactNode {
+  if (cache || verdict === "unsafe") return null;
+  if (!opportunity) {
+    return (
+      <span className="text-faint" title="No forecast. The query's page says why.">
+        {DASH}
+      </span>
+    );
+  }
+  const { cpuSavedCores, timeSavedCores, hitRatio, ttlMs } = opportunity;
+  const measure = cpuSavedCores === null ? " This is backend time, since CPU is not measured." : "";
+  return (
+    <span title={`Forecast: ${formatPercent(hitRatio)} hits with a TTL of ${formatDuration(ttlMs)}.${measure}`}>
+      {formatCores(cpuSavedCores ?? timeSavedCores)}
+    </span>
+  );
 }
 
 interface RowProps {
@@ -99,6 +119,9 @@ const Row = memo(function Row({ row, index, selected, onSelect }: RowProps): Rea
       <Td numeric className={`px-0 ${SHOWN.share}`}>
         <CpuShare row={row} />
       </Td>
+      <Td numeric className={`px-0 ${SHOWN.saving}`}>
+        <Saving row={row} />
+      </Td>
       <Td className={`truncate pr-0 pl-5 text-muted ${SHOWN.account}`} title={row.accounts.join(", ")}>
         {row.accounts.join(", ") || DASH}
       </Td>
@@ -121,7 +144,7 @@ function SortableTh({
   className,
   children,
 }: {
-  sort: QuerySort;
+  sort: ListSort;
   className: string;
   children: ReactNode;
 }): ReactNode {
@@ -221,6 +244,9 @@ export function QueryTable({ input, latest, empty }: TableProps): ReactNode {
             ))}
             <SortableTh sort="cpu" className={`w-22 ${SHOWN.share}`}>
               CPU share
+            </SortableTh>
+            <SortableTh sort="opportunity" className={`w-24 ${SHOWN.saving}`}>
+              Would free
             </SortableTh>
             <Th className={`w-28 pl-5 ${SHOWN.account}`}>Account</Th>
             <Th className="w-36 pl-2 sm:w-60 sm:pl-5">Cache</Th>
