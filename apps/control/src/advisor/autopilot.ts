@@ -14,7 +14,7 @@ import { isRefusal } from "@cachedeck/core/caches/refusal";
 import { IN_PLACE } from "@cachedeck/core/caches/state";
 import { conflict } from "@cachedeck/core/fleet/problems";
 import { formatDuration } from "@cachedeck/core/time/duration";
-import { findAdvice, readSettings } from "@cachedeck/db/advisor/stored";
+import { findAdvice, readAdvisorSettings } from "@cachedeck/db/advisor/stored";
 import { readTraffic } from "@cachedeck/db/advisor/traffic";
 import { type CacheSituation, changeCache, decideRequest, existingSpec } from "@cachedeck/db/caches/change";
 import { findQueries, specOf } from "@cachedeck/db/caches/stored";
@@ -47,7 +47,7 @@ export class Autopilot {
   /** Returns the CPU time that it took, in milliseconds. */
   async fly(nowMs: number): Promise<number> {
     const { store, clusterId, pollIntervalMs } = this.#context;
-    const { autopilot, limits, stalenessLimitMs, plan: stored } = await readSettings(store.prisma, clusterId);
+    const { autopilot, limits, stalenessLimitMs, plan: stored } = await readAdvisorSettings(store.prisma, clusterId);
     const cluster = autopilot === "off" ? null : await store.prisma.cluster.findUnique({ where: { id: clusterId } });
     const survey = cluster && !cluster.cachesPaused ? await this.#survey(nowMs) : null;
     const maxTtlMs = Math.min(limits.maxTtlMs, stalenessLimitMs);

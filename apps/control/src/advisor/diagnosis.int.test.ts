@@ -203,7 +203,10 @@ const CASES = {
     await expectCause(id, "query-changed", /AS w.*Move the cache/);
 
     const { successorId } = await deck.api.advisor.advice({ id });
+    await deck.api.caches.pause({ id });
     await deck.api.advisor.move({ id, to: successorId });
+    expect(await deck.api.caches.get({ id: successorId })).toMatchObject({ wanted: "paused" });
+    await deck.api.caches.resume({ id: successorId });
     await serving(successorId);
     expect(await deck.api.caches.get({ id: successorId })).toMatchObject({ ttlMs: 7000 });
     await expect(deck.api.caches.get({ id })).rejects.toThrow(/has no cache/);
@@ -219,13 +222,22 @@ const CASES = {
   },
 
   async "purged-early"() {
-    const id = await cached("draining", "purged_rows", { ttl: "3s" });
-    // Every fourth sweep comes just after the entries expire. Their purge takes the new ones, and so on from there.
-    keepCalling(urlOf("draining"), async (connection, n) => {
-      for (let key = 0; key < 30; key++) await connection.query(select("purged_rows", key));
-      await sleep(n % 4 === 1 ? 2960 : 1900);
-    });
+    const id = await cached("draining", "purged_rows");
+    const rival = await connectTo(urlOf("draining"));
+    // Two calls that miss together store two results, and the purge of the first takes the second.
+    const stop = keepCalling(
+      urlOf("draining"),
+      async (connection) => {
+        for (let key = 0; key < 12; key++) {
+          await Promise.all([connection, rival].map((each) => each.query(select("purged_rows", key))));
+        }
+        await connection.query(select("purged_rows", 11));
+      },
+      { everyMs: 1000 },
+    );
     await expectCause(id, "purged-early", /stored within the TTL. draining is purging.*Raise the size/);
+    await stop();
+    rival.destroy();
   },
 
   async "bypassed: transactions"() {

@@ -1,5 +1,6 @@
 import { setImmediate as breathe } from "node:timers/promises";
-import { type Forecast, lifetimeOf, type Outlook, outlookOf } from "@cachedeck/core/advisor/forecast/forecast";
+import type { Forecast, Outlook } from "@cachedeck/core/advisor/forecast/forecast";
+import { lifetimeOf, outlookOf } from "@cachedeck/core/advisor/forecast/outlook";
 import type { EntryTraits } from "@cachedeck/core/advisor/sample";
 import type { EngineName } from "@cachedeck/core/fleet/node";
 import { targetsOf } from "@cachedeck/core/fleet/topology";

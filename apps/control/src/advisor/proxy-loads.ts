@@ -1,4 +1,4 @@
-import type { ProxyLoad } from "@cachedeck/core/advisor/forecast/forecast";
+import type { ProxyLoad } from "@cachedeck/core/advisor/forecast/outlook";
 import { type CacheReading, occupancyOf, type PurgeTraits } from "@cachedeck/core/advisor/purge";
 import type { Round } from "../cluster/task.ts";
 import { HORIZON_MS } from "./sample-book.ts";

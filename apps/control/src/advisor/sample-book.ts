@@ -4,12 +4,12 @@ import {
   type Execution,
   intersectSpans,
   type QuerySampling,
-  type Span,
   type StatementSample,
   within,
 } from "@cachedeck/core/advisor/sample";
 import { ProblemError } from "@cachedeck/core/fleet/node";
 import { isProxy } from "@cachedeck/core/fleet/topology";
+import type { Period } from "@cachedeck/core/history/period";
 import pLimit from "p-limit";
 import type { ClusterContext } from "../cluster/task.ts";
 import type { FleetNode } from "../fleet/node.ts";
@@ -44,7 +44,7 @@ export interface Demand {
 }
 
 interface Backend {
-  spans: Span[];
+  spans: Period[];
   /** The older and the newer end of the period that write rates are taken over. */
   writes: { atMs: number; rows: Map<string, number> }[];
 }
@@ -56,7 +56,7 @@ export class SampleBook {
   readonly #logs = new Map<number, ExecutionLog>();
   readonly #clients = new Clients();
   #backends = new Map<number, Backend>();
-  #spans: Span[] = [];
+  #spans: Period[] = [];
   #readAtMs = 0;
   #affordableAtMs = 0;
   #neededAtMs = 0;

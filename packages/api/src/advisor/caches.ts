@@ -2,7 +2,7 @@ import { opportunityOf } from "@cachedeck/core/advisor/ranking";
 import { conflict } from "@cachedeck/core/fleet/problems";
 import { duration } from "@cachedeck/core/time/duration-field";
 import { DAY_MS, HOUR_MS } from "@cachedeck/core/time/units";
-import { findUncachedForecasts, readSettings } from "@cachedeck/db/advisor/stored";
+import { findUncachedForecasts, readAdvisorSettings } from "@cachedeck/db/advisor/stored";
 import { readTraffic } from "@cachedeck/db/advisor/traffic";
 import { changeCache, decideNew, existingSpec, readSituation, setWish } from "@cachedeck/db/caches/change";
 import { z } from "zod";
@@ -43,7 +43,7 @@ export const cacheProcedures = {
     )
     .query(async ({ ctx: { store }, input }) => {
       const { id: clusterId } = await clusterNamed(store.prisma, input.name);
-      const { stalenessLimitMs, corePrice, currency } = await readSettings(store.prisma, clusterId);
+      const { stalenessLimitMs, corePrice, currency } = await readAdvisorSettings(store.prisma, clusterId);
       const found = await findUncachedForecasts(store.pool, clusterId);
       const forecasts = [...found].map(([queryId, forecast]) => ({ queryId, ...forecast }));
       const ranked = forecasts
@@ -132,8 +132,8 @@ export const cacheProcedures = {
     .output(changedCache)
     .mutation(async ({ ctx: { store, actor }, input }) => {
       const from = await readSituation(store.prisma, input.id);
-      const { engine, kind, ttlMs, refreshMs, nodeIds, accounts, expiresAt } = existingSpec(from);
-      const nodes = from.setting.nodes.filter((node) => nodeIds.includes(node.id)).map(({ name }) => name);
+      const { engine, kind, ttlMs, refreshMs, accounts, wanted, nodeIds, excludedNodeIds, expiresAt } =
+        existingSpec(from);
       const change = await changeCache(
         store,
         actor,
@@ -150,11 +150,11 @@ export const cacheProcedures = {
             kind,
             ttlMs,
             refreshMs,
-            nodes,
             accept: input.accept,
             accounts: narrower ? shared : undefined,
           };
-          return { ...decideNew(request, situation), expiresAt };
+          const spec = decideNew(request, situation);
+          return { ...spec, wanted: wanted === "on" ? "on" : "paused", nodeIds, excludedNodeIds, expiresAt };
         },
         { reason: `moved from query ${input.id}` },
       );

@@ -7,7 +7,7 @@ import { formatDuration } from "@cachedeck/core/time/duration";
 import { duration } from "@cachedeck/core/time/duration-field";
 import { HOUR_MS } from "@cachedeck/core/time/units";
 import { roughly, whole } from "@cachedeck/core/words";
-import { findAdvice, readDefaultTtlMs, readSettings, type StoredAdvice } from "@cachedeck/db/advisor/stored";
+import { findAdvice, readAdvisorSettings, readDefaultTtlMs, type StoredAdvice } from "@cachedeck/db/advisor/stored";
 import { findQueries, type StoredCache } from "@cachedeck/db/caches/stored";
 import { readQueryMeasures } from "@cachedeck/db/history/counts";
 import type { Store } from "@cachedeck/db/store";
@@ -121,7 +121,7 @@ export const forecastProcedures = {
     .query(async ({ ctx: { store }, input }) => {
       const advised = await readAdvised(store, input.id);
       const { forecast, basis, cache, successorId = null } = advised;
-      const { stalenessLimitMs } = await readSettings(store.prisma, advised.clusterId);
+      const { stalenessLimitMs } = await readAdvisorSettings(store.prisma, advised.clusterId);
       return {
         curve: forecast?.curve?.map((point) => valueAt(forecast, point)) ?? [],
         basis,

@@ -1,6 +1,6 @@
 import { pointAt } from "@cachedeck/core/advisor/forecast/curve";
 import { type Opportunity, opportunityOf, valueAt } from "@cachedeck/core/advisor/ranking";
-import { findUncachedForecasts, readSettings } from "@cachedeck/db/advisor/stored";
+import { findUncachedForecasts, readAdvisorSettings } from "@cachedeck/db/advisor/stored";
 import type { Store } from "@cachedeck/db/store";
 
 /** What a cache would do for each uncached query that has a forecast: at the suggested TTL, or else at the limit. */
@@ -10,7 +10,7 @@ export async function readOpportunities(
   queryIds?: readonly number[],
 ): Promise<Map<number, Opportunity>> {
   const [{ stalenessLimitMs }, forecasts] = await Promise.all([
-    readSettings(prisma, clusterId),
+    readAdvisorSettings(prisma, clusterId),
     findUncachedForecasts(pool, clusterId, queryIds),
   ]);
   const opportunities = new Map<number, Opportunity>();

@@ -3,7 +3,7 @@ import { type AdvisorSettings, AUTOPILOT_MODES } from "@cachedeck/core/advisor/s
 import { observeOnly } from "@cachedeck/core/fleet/problems";
 import { duration } from "@cachedeck/core/time/duration-field";
 import { DAY_MS } from "@cachedeck/core/time/units";
-import { readSettings } from "@cachedeck/db/advisor/stored";
+import { readAdvisorSettings } from "@cachedeck/db/advisor/stored";
 import { recordEvent } from "@cachedeck/db/events";
 import { toJson } from "@cachedeck/db/json";
 import type { Entities } from "@cachedeck/db/store";
@@ -43,7 +43,7 @@ const advisorInfo = z.object({
 });
 
 async function describeAdvisor(entities: Entities, clusterId: number): Promise<z.infer<typeof advisorInfo>> {
-  const { plan, ...settings } = await readSettings(entities, clusterId);
+  const { plan, ...settings } = await readAdvisorSettings(entities, clusterId);
   const queries = await entities.query.findMany({
     where: { id: { in: plan.map(({ queryId }) => queryId) } },
     select: { id: true, text: true },
@@ -87,7 +87,7 @@ export const settingsProcedures = {
       if (input.autopilot === "on" && cluster.observeOnly) throw observeOnly(cluster.name);
       await store.prisma.$transaction(async (entities) => {
         await entities.$executeRaw`SELECT FROM "Cluster" WHERE id = ${clusterId} FOR NO KEY UPDATE`;
-        const { plan: _plan, ...before } = await readSettings(entities, clusterId);
+        const { plan: _plan, ...before } = await readAdvisorSettings(entities, clusterId);
         const { limits } = before;
         const after: AdvisorSettings = {
           stalenessLimitMs: input.stalenessLimit ?? before.stalenessLimitMs,

@@ -1,3 +1,4 @@
+import { lengthOf, overlapOf, type Period } from "../history/period.ts";
 import type { PurgeTraits } from "./purge.ts";
 
 /** One select as a backend ran it. Its text stays on the server, which sends only salted hashes. */
@@ -19,13 +20,8 @@ export interface Execution {
   inTransaction: boolean;
 }
 
-export interface Span {
-  fromMs: number;
-  toMs: number;
-}
-
 /** Every select that ended within the span. It starts where the last one ended, unless the server has forgotten some. */
-export interface StatementSample extends Span {
+export interface StatementSample extends Period {
   statements: { schema: string | null; digest: string; executions: Execution[] }[];
   /** How many statements were read, selects or not, and how many the server keeps. */
   rows: number;
@@ -39,7 +35,7 @@ export interface StatementSample extends Span {
 /** What is known of one query's executions: all of those within `spans`, oldest first. */
 export interface QuerySampling {
   executions: readonly Execution[];
-  spans: readonly Span[];
+  spans: readonly Period[];
 }
 
 /** How a proxy treats one statement that it has a cache for. */
@@ -54,21 +50,17 @@ export interface CacheInspection {
   warningFix: string | null;
 }
 
-export function coveredMs(spans: readonly Span[]): number {
-  return spans.reduce((sum, { fromMs, toMs }) => sum + toMs - fromMs, 0);
+export function coveredMs(spans: readonly Period[]): number {
+  return spans.reduce((sum, span) => sum + lengthOf(span), 0);
 }
 
 /** The time that both lists cover. Each is in order and free of overlaps. */
-export function intersectSpans(a: readonly Span[], b: readonly Span[]): Span[] {
-  return a.flatMap((one) =>
-    b
-      .map((other) => ({ fromMs: Math.max(one.fromMs, other.fromMs), toMs: Math.min(one.toMs, other.toMs) }))
-      .filter(({ fromMs, toMs }) => fromMs < toMs),
-  );
+export function intersectSpans(a: readonly Period[], b: readonly Period[]): Period[] {
+  return a.flatMap((one) => b.flatMap((other) => overlapOf(one, other) ?? []));
 }
 
 /** The part of a sampling that lies within `spans`. */
-export function within(sampling: QuerySampling, limits: readonly Span[]): QuerySampling {
+export function within(sampling: QuerySampling, limits: readonly Period[]): QuerySampling {
   const spans = intersectSpans(sampling.spans, limits);
   let index = 0;
   const executions = sampling.executions.filter(({ atMs }) => {

@@ -9,7 +9,7 @@ import type { Entities, Sql } from "../store.ts";
 
 export type StoredAdvice = Typed<Advice, { forecast: Forecast | null; kept: KeptForecast | null }>;
 
-export async function readSettings(
+export async function readAdvisorSettings(
   entities: Entities,
   clusterId: number,
 ): Promise<AdvisorSettings & { plan: Action[] }> {
@@ -74,7 +74,7 @@ export async function saveAdvice(
 
 /** The TTL that one click gives a query's new cache. */
 export async function readDefaultTtlMs(entities: Entities, clusterId: number, queryId: number): Promise<number> {
-  const { stalenessLimitMs } = await readSettings(entities, clusterId);
+  const { stalenessLimitMs } = await readAdvisorSettings(entities, clusterId);
   const { forecast } = (await findAdvice(entities, { queryId })).get(queryId) ?? {};
   return opportunityOf(forecast, stalenessLimitMs)?.ttlMs ?? Math.min(DEFAULT_TTL_MS, stalenessLimitMs);
 }

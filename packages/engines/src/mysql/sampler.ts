@@ -80,20 +80,20 @@ export class Sampler {
   }
 
   /**
-   * Statements other than selects come back with only their time: their number tells whether the ring has overflowed.
-   * The figures share one cell, since it is cells that cost the client.
+   * Statements other than selects, and those that ended after `nowPs`, come back with only their time: their number tells
+   * whether the ring has overflowed. The figures share one cell, since it is cells that cost the client.
    */
   #readRows({ maxTextBytes }: Setup, salt: string, sincePs: bigint, nowPs: bigint): Promise<Cell[][]> {
     const hash = (text: string): string => `LEFT(SHA2(CONCAT('${salt}', TRIM(${text})), 256), 8)`;
-    const wanted = `EVENT_NAME = 'statement/sql/select' AND SQL_TEXT IS NOT NULL AND NOT CURRENT_SCHEMA <=> '${MONITORING_SCHEMA}'`;
-    const ago = `(${nowPs} - TIMER_END) DIV 1000000`;
+    const wanted = `TIMER_END <= ${nowPs} AND EVENT_NAME = 'statement/sql/select' AND SQL_TEXT IS NOT NULL AND NOT CURRENT_SCHEMA <=> '${MONITORING_SCHEMA}'`;
+    const ago = `(${nowPs} - LEAST(TIMER_END, ${nowPs})) DIV 1000000`;
     return this.#session.queryArrays(`
       SELECT IF(${wanted}, CONCAT_WS(' ', ${ago}, TIMER_WAIT DIV 1000000, THREAD_ID,
           (LENGTH(SQL_TEXT) > ${maxTextBytes - 8}) + 2 * (WARNINGS > 0) + 4 * (ERRORS > 0)
             + 8 * (NESTING_EVENT_TYPE <=> 'TRANSACTION'),
           ${hash("SQL_TEXT")}, IF(LOCATE('*/', SQL_TEXT), ${hash(BARE_TEXT)}, NULL)), ${ago}),
         IF(${wanted}, DIGEST, NULL), CURRENT_SCHEMA
-      FROM events_statements_history_long WHERE TIMER_END > ${sincePs} AND TIMER_END <= ${nowPs}`);
+      FROM events_statements_history_long WHERE TIMER_END > ${sincePs}`);
   }
 
   async #group(rows: readonly Cell[][], toMs: number): Promise<StatementSample["statements"]> {

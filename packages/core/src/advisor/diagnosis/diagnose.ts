@@ -46,7 +46,7 @@ export interface Evidence extends EntryTraits {
 const MIN_SAMPLED = 10;
 /** A cause is named when it accounts for this share of the misses. */
 const TELLING = 0.3;
-/** Purges cause at most half of the misses. */
+/** Purges seldom cause more than half of the misses. */
 const TELLING_EARLY = TELLING / 2;
 /** With room for this many times its entries before a purge, a cache loses under two points to them. */
 const ROOMY = 10;

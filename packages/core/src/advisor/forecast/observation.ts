@@ -1,4 +1,4 @@
-import type { Span } from "../sample.ts";
+import type { Period } from "../../history/period.ts";
 import type { CurvePoint } from "./curve.ts";
 import type { Call, Lifetime } from "./replay.ts";
 
@@ -7,7 +7,7 @@ export interface Observation {
   /** The executions within `spans`, oldest first. `entry` tells apart whatever the cache would and the sample can. */
   calls: readonly Call[];
   entries: number;
-  spans: readonly Span[];
+  spans: readonly Period[];
   /** Each proxy's share of the calls, where the sample cannot tell the proxies apart. Otherwise `[1]`. */
   shares: readonly number[];
   filter: Filter;

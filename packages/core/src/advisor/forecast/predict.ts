@@ -1,4 +1,5 @@
-import { coveredMs, type Span } from "../sample.ts";
+import type { Period } from "../../history/period.ts";
+import { coveredMs } from "../sample.ts";
 import { CURVE_TTLS_MS, type CurvePoint, pointAt } from "./curve.ts";
 import { fixedDraws } from "./draws.ts";
 import { clamp, type Observation, type Outcome } from "./observation.ts";
@@ -32,7 +33,7 @@ interface Estimate extends Outcome {
 }
 
 interface Replayed extends Outcome, Lifetime {
-  spans: Span[];
+  spans: Period[];
   fetched: Call[];
   /** How far the steady model is from it. */
   gap: number;

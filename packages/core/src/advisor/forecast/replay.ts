@@ -1,4 +1,4 @@
-import type { Span } from "../sample.ts";
+import type { Period } from "../../history/period.ts";
 
 /** A call for one cache entry. Entries are numbered from 0. */
 export interface Call {
@@ -40,7 +40,7 @@ function purgeAfter(atMs: number, entry: number, purgeMs: number): number {
 export function replay(
   calls: readonly Call[],
   entries: number,
-  spans: readonly Span[],
+  spans: readonly Period[],
   { ttlMs, refreshMs, purgeMs }: Lifetime,
 ): Replay {
   const storedAtMs = new Float64Array(entries).fill(-Infinity);

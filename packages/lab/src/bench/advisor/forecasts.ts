@@ -2,21 +2,16 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type CurvePoint, pointAt } from "@cachedeck/core/advisor/forecast/curve";
 import { findAdvice } from "@cachedeck/db/advisor/stored";
 import { setCache } from "@cachedeck/db/caches/change";
-import { connectTo } from "../../servers/client.ts";
-import type { MysqlServer } from "../../servers/mysql.ts";
-import type { ProxysqlServer } from "../../servers/proxysql.ts";
 import { Random } from "../../shop/random.ts";
 import { waitFor } from "../../system/wait.ts";
 import { describeEngines } from "../servers.ts";
-import { arrivals, type KeyCall, PATTERNS } from "./patterns.ts";
+import { arrivals, PATTERNS } from "./patterns.ts";
 import { BENCH, type Cluster, type Rig } from "./rig.ts";
+import { createItems, type Lateness, sendTraffic } from "./traffic.ts";
 
 const TTLS_MS = [1000, 5000, 20_000, 60_000];
 /** Since the traffic began: the first forecast, the one after three of the longest TTL, and the measurement. */
 const AT_MS = { early: 60_000, late: 180_000, measure: 250_000, end: 490_000 };
-const TICK_MS = 20;
-/** Connections for each account. Each sends one call at a time, and a slow answer must not hold up the rest. */
-const LANES = 18;
 
 /**
  * What the proxies' caches do apart from the query that is forecast. `roomy`: they stay under the mark at which ProxySQL
@@ -33,8 +28,6 @@ const OTHER = { name: "other_cache", perSecond: 75, ttlMs: 30_000, leadMs: 45_00
 export const CASES = Object.entries(PATTERNS).flatMap(([pattern, traits]) =>
   TTLS_MS.map((ttlMs) => ({ ...traits, pattern, ttlMs, name: `${pattern}_for_${ttlMs}_ms` })),
 );
-
-type Connection = Awaited<ReturnType<typeof connectTo>>;
 
 export interface Trial {
   proxies: number;
@@ -56,31 +49,7 @@ export interface ForecastRun {
   engines: Record<string, string>;
   trials: Trial[];
   samplingCpuPct: number;
-}
-
-export async function createItems(mysql: MysqlServer): Promise<void> {
-  await mysql.query("CREATE TABLE items (id INT PRIMARY KEY) SELECT 1 id");
-}
-
-export async function sendTraffic(
-  proxies: Pick<ProxysqlServer, "urlFor">[],
-  calls: (KeyCall & { name: string })[],
-  random: Random,
-  startedAtMs: number,
-): Promise<void> {
-  const open = (proxy: (typeof proxies)[number]): Promise<[Connection, Connection]> =>
-    Promise.all([connectTo(proxy.urlFor("storefront")), connectTo(proxy.urlFor("backoffice"))]);
-  const lanes = await Promise.all(
-    proxies.flatMap((proxy) => Array.from({ length: LANES / proxies.length }, () => open(proxy))),
-  );
-  const lastAnswers = new Map<Connection, Promise<unknown>>();
-  for (const { atMs, key, account, name } of calls.sort((a, b) => a.atMs - b.atMs)) {
-    while (Date.now() < startedAtMs + atMs) await sleep(TICK_MS);
-    const connection = random.pick(lanes)[account];
-    lastAnswers.set(connection, connection.query(`SELECT id AS ${name} FROM items WHERE id = ${key}`));
-  }
-  await Promise.all(lastAnswers.values());
-  for (const connection of lanes.flat()) connection.destroy();
+  lateMs: Lateness;
 }
 
 /** By the proxies' own tables, not by Cachedeck's figures. */
@@ -140,7 +109,7 @@ export async function measureForecasts(rig: Rig, proxies: number, state: State, 
   await until(AT_MS.measure);
   const before = await readCounts(cluster);
   await until(AT_MS.end);
-  const [after, cached] = await Promise.all([readCounts(cluster), readForecasts(), traffic]);
+  const [after, cached, lateMs] = await Promise.all([readCounts(cluster), readForecasts(), traffic]);
   const trials = CASES.map(({ name, pattern, tuned, bursty, ttlMs }) => ({
     proxies,
     pattern,
@@ -155,5 +124,5 @@ export async function measureForecasts(rig: Rig, proxies: number, state: State, 
     cachedFor20s: cached(`${pattern}_for_20000_ms`, ttlMs),
   }));
   const [proxy] = cluster.proxies;
-  return { engines: proxy ? await describeEngines(cluster.mysql, proxy) : {}, trials, samplingCpuPct };
+  return { engines: proxy ? await describeEngines(cluster.mysql, proxy) : {}, trials, samplingCpuPct, lateMs };
 }

@@ -5,8 +5,9 @@ import { readTraffic } from "@cachedeck/db/advisor/traffic";
 import { setCache } from "@cachedeck/db/caches/change";
 import { Random } from "../../shop/random.ts";
 import { rounded } from "../measurement.ts";
-import { CASES, createItems, sendTraffic } from "./forecasts.ts";
+import { CASES } from "./forecasts.ts";
 import { BENCH, type Rig } from "./rig.ts";
+import { createItems, sendTraffic } from "./traffic.ts";
 
 const AT_MS = { forecast: 60_000, measure: 100_000, end: 220_000 };
 const CHOSEN = ["two_accounts_for_5000_ms", "zipf_07_for_20000_ms", "uniform_20_for_1000_ms"];
