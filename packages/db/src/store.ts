@@ -20,6 +20,9 @@ export interface Store {
   close(): Promise<void>;
 }
 
+/** Prisma's own 2 s to begin and 5 s to end fail a sound change on a busy machine. */
+const TRANSACTION_LIMITS_MS = { maxWait: 10_000, timeout: 30_000 };
+
 export interface StoreOptions {
   databaseUrl: string;
   secret: string;
@@ -44,7 +47,7 @@ export async function openStore({ databaseUrl, secret, onError = printMessage }:
   pool.on("error", onError);
   // A client that is checked out reports a cut connection through its next query, but throws if nobody listens.
   pool.on("connect", (client) => client.on("error", () => {}));
-  const prisma = new PrismaClient({ adapter: new PrismaPg(pool) });
+  const prisma = new PrismaClient({ adapter: new PrismaPg(pool), transactionOptions: TRANSACTION_LIMITS_MS });
   const signals = await openSignals(databaseUrl, pool);
   const jobs = createJobs(databaseUrl, signals, onError);
   return {

@@ -113,19 +113,16 @@ export function watchAlerts({
 
     // Whatever stops the commit, the next round starts from what is stored.
     held = null;
-    const changed = await prisma.$transaction(
-      async (entities) => {
-        const { count } = await entities.alertMemory.updateMany({
-          where: { clusterId, revision },
-          data: { revision: revision + 1, value: toJson(memory) },
-        });
-        if (count === 0) return null;
-        for (const write of writes) await write(entities);
-        const told = (writes.length > 0 || mayTell) && (await notify(entities, store.secrets, clusterId, atMs));
-        return told || writes.length > 0;
-      },
-      { timeout: 30_000 },
-    );
+    const changed = await prisma.$transaction(async (entities) => {
+      const { count } = await entities.alertMemory.updateMany({
+        where: { clusterId, revision },
+        data: { revision: revision + 1, value: toJson(memory) },
+      });
+      if (count === 0) return null;
+      for (const write of writes) await write(entities);
+      const told = (writes.length > 0 || mayTell) && (await notify(entities, store.secrets, clusterId, atMs));
+      return told || writes.length > 0;
+    });
     if (changed === null) return;
     held = { memory, revision: revision + 1, savedAtMs: atMs };
     if (changed) await store.signals.send({ topic: "alerts", clusterId });

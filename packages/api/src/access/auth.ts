@@ -75,7 +75,7 @@ function linkPlugin({ store, baseUrl }: AuthSettings): BetterAuthPlugin {
     id: "links",
     endpoints: {
       redeem: createAuthEndpoint("/redeem-link", { method: "POST", body: redemption }, async (ctx) => {
-        const user = await store.prisma.$transaction((entities) => redeemLink(entities, ctx.body), { timeout: 30_000 });
+        const user = await store.prisma.$transaction((entities) => redeemLink(entities, ctx.body));
         await setSessionCookie(ctx, { user, session: await ctx.context.internalAdapter.createSession(user.id) });
         return ctx.json({});
       }),

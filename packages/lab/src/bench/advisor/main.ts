@@ -74,7 +74,11 @@ console.table(
     STAGES.flatMap((stage) => [...groups].map(([name, group]) => [`${stage}: ${name}`, summarise(group, stage)])),
   ),
 );
-console.log("Answers came this late, in ms. Seconds would change the pattern, and void the run:", one.lateMs, three.lateMs);
+console.log(
+  "Answers came this late, in ms. Seconds would change the pattern, and void the run:",
+  one.lateMs,
+  three.lateMs,
+);
 console.log(`Sampling used ${rounded(one.samplingCpuPct)}% and ${rounded(three.samplingCpuPct)}% of a backend core.`);
 if (readyset) console.table(readyset);
 if (ranking) {

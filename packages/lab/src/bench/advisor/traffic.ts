@@ -31,7 +31,12 @@ export async function sendTraffic(
   for (const { atMs, key, account, name } of calls.sort((a, b) => a.atMs - b.atMs)) {
     while (Date.now() < startedAtMs + atMs) await sleep(TICK_MS);
     const sql = `SELECT id AS ${name} FROM items WHERE id = ${key}`;
-    answers.push(random.pick(pools)[account].query(sql).then(() => Date.now() - startedAtMs - atMs));
+    answers.push(
+      random
+        .pick(pools)
+        [account].query(sql)
+        .then(() => Date.now() - startedAtMs - atMs),
+    );
   }
   const latesMs = Float64Array.from(await Promise.all(answers)).sort();
   await Promise.all(pools.flat().map((pool) => pool.end()));
