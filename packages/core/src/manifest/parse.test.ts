@@ -59,7 +59,8 @@ test.each([
 });
 
 test.each([
-  ["This is nested too deeply", "[".repeat(10_000)],
+  ["nested too deeply", "[".repeat(10_000)],
+  ["nested too deeply", `alerts:\n${"  - ".repeat(10_000)}name: a\n  - name: b\n`],
   ["more than 100 settings", Array.from({ length: 101 }, (_, index) => `key${index}: a\n`).join("")],
   ["at most 1000 aliases", `- &a x\n${"- *a\n".repeat(1001)}`],
 ])("a file past a limit is refused: %s", (message, text) => {

@@ -6,6 +6,7 @@ const MISTAKES_SHOWN = 20;
 /** The YAML library's time grows with the square of each of these. */
 const MAX_KEYS = 100;
 const MAX_ALIASES = 1000;
+const TOO_DEEP = "The file is nested too deeply.";
 
 /** Where something is in the file, as keys and list positions. */
 export type Place = readonly PropertyKey[];
@@ -30,7 +31,7 @@ export function refuseManifest(mistakes: readonly Mistake[]): ProblemError {
 
 function wordSyntaxError({ code, message }: YAMLError): string {
   if (code === "MULTIPLE_DOCS") return "A second document starts here. Put everything in one.";
-  if (code === "RESOURCE_EXHAUSTION") return "This is nested too deeply.";
+  if (code === "RESOURCE_EXHAUSTION") return TOO_DEEP;
   if (code === "MULTILINE_IMPLICIT_KEY") return `Expected "key: value", with an ordinary space after the colon.`;
   const quoting = ["BLOCK_AS_IMPLICIT_KEY", "BAD_SCALAR_START"].includes(code);
   return `${message}.${quoting ? " Check the indentation, and put quotes around SQL that has a colon." : ""}`;
@@ -63,6 +64,15 @@ function offsetOf(node: unknown): number {
 
 /** Throws a `ProblemError` with the line and cause of each mistake. */
 export function parseManifest(source: string): ParsedManifest {
+  try {
+    return readManifest(source);
+  } catch (error) {
+    // The YAML library recurses, and catches only some of its own overflows.
+    throw error instanceof RangeError ? refuseManifest([{ line: 1, message: TOO_DEEP }]) : error;
+  }
+}
+
+function readManifest(source: string): ParsedManifest {
   const text = source.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
   const lineCounter = new LineCounter();
   const document = parseDocument(text, {
