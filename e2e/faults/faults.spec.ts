@@ -12,8 +12,7 @@ import { startWishes } from "./wishes.ts";
 const { kinds, walkedThroughEveryChange } = createFaults();
 const COUNT = Number(process.env.FAULTS ?? kinds.length);
 const FULL_COUNT = 200;
-const LAUNCHER_LINE =
-  /^(Connecting to|Starting the|Cachedeck is running|The control service is running|The \w+ service exited \(SIGKILL)/;
+const LAUNCHER_LINE = /^(Connecting to|Starting the|Cachedeck is running|The web service exited \(SIGKILL)/;
 const CANARY_DELAYS_MS = [0, 11_000, 22_000];
 
 /** Each kind once, and then all of them in proportion to their weights, shuffled. */

@@ -2,6 +2,7 @@ import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { connectApi } from "@cachedeck/cli/client/api";
+import { DIE_WITH_LAUNCHER } from "@cachedeck/cli/launcher/supervise";
 import { ADMIN, ADMIN_SETTINGS, spawnCachedeck, startCachedeck } from "@cachedeck/cli/testing/product";
 import { HOUR_MS } from "@cachedeck/core/time/units";
 import { startEmbeddedPostgres } from "@cachedeck/db/embedded/server";
@@ -15,13 +16,16 @@ import { startRelay } from "@cachedeck/lab/system/relay";
 import { waitFor } from "@cachedeck/lab/system/wait";
 import { startApplication } from "./application.ts";
 
-/** The service that a launcher runs. */
+const CONTROL = [
+  process.execPath,
+  "--import",
+  DIE_WITH_LAUNCHER,
+  join(import.meta.dirname, "../../dist/apps/control/main.js"),
+];
+
+/** The process id of the service that a launcher runs. */
 export async function serviceOf(launcher: { pid: number }) {
-  const processes = (await runProgram("ps", ["-A", "-o", "ppid=,pid=,rss="])).trim().split("\n");
-  const [, pid, rssKb] = processes
-    .map((line) => line.trim().split(/\s+/).map(Number))
-    .find(([parent]) => parent === launcher.pid) as number[];
-  return { pid, rssMb: Math.round(rssKb / 1024) };
+  return Number(await runProgram("pgrep", ["-P", String(launcher.pid)]));
 }
 
 /** It is started again by itself, and recovers from its log. */
@@ -79,14 +83,14 @@ export async function startRig(stack: AsyncDisposableStack, pollInterval: string
   };
   const startWeb = (port: string) =>
     startCachedeck(["--only", "web", "--data-dir", join(folder, "web"), "--port", port], { env });
-  const startControl = () =>
-    spawnCachedeck(["start", "--only", "control", "--data-dir", join(folder, "control")], { env });
+  // With no launcher, which would take most of the time of each of its many restarts.
+  const startControl = () => spawnCachedeck([], { command: CONTROL, env });
   const services = { web: await startWeb("0"), control: startControl() };
   stack.defer(() => Promise.all([services.web.stop(), services.control.stop()]) as Promise<never>);
   const { url } = services.web;
   const api = connectApi(url, ADMIN.token);
-  await services.control.waitFor(/is running/);
 
+  await waitFor("the control service", async () => (await fetch(`${url}/api/health`)).ok, { retryMs: 100 });
   await api("POST", "/clusters", { name: "main" });
   for (const [index, name] of ["steady", "shaky", "readyset"].entries()) {
     const engine = name === "readyset" ? name : "proxysql";
@@ -120,12 +124,6 @@ export async function startRig(stack: AsyncDisposableStack, pollInterval: string
   );
 
   let earlierOutput = "";
-  async function kill(launcher: typeof services.control) {
-    process.kill((await serviceOf(launcher)).pid, "SIGKILL");
-    await launcher.stop("SIGKILL");
-    earlierOutput += launcher.output();
-  }
-
   return {
     ...{
       api,
@@ -143,20 +141,22 @@ export async function startRig(stack: AsyncDisposableStack, pollInterval: string
       services,
       rowOf,
     },
-    /** Everything that the services and their launchers have printed. */
+    /** Everything that the services and web's launcher have printed. */
     output: () => earlierOutput + services.web.output() + services.control.output(),
     secrets: [
       ...[postgres.url, steady.adminUrl, readyset.url, mysql.monitorUrl].map((each) => new URL(each).password),
       ...[env.CACHEDECK_SECRET, ADMIN.password, ADMIN.token],
     ],
     async killWeb() {
-      await kill(services.web);
+      process.kill(await serviceOf(services.web), "SIGKILL");
+      await services.web.stop("SIGKILL");
+      earlierOutput += services.web.output();
       services.web = await waitFor("web to start again", () => startWeb(new URL(url).port));
     },
     async killControl() {
-      await kill(services.control);
+      await services.control.stop("SIGKILL");
+      earlierOutput += services.control.output();
       services.control = startControl();
-      await services.control.waitFor(/is running/);
     },
     killPostgres: () => killPostgres(join(folder, "postgres")),
     stepClock: (offsetMs: number) => writeFile(clockFile, String(offsetMs)),

@@ -1,10 +1,15 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { withClient } from "@cachedeck/db/session";
+import { runProgram } from "@cachedeck/lab/system/child";
 import { expect, test } from "@playwright/test";
 import { serviceOf, startRig } from "./rig.ts";
 
 const MINUTES = Number(process.env.SOAK_MINUTES ?? 0);
 const STEP_MS = 5000;
+
+async function rssMb(pid: number): Promise<number> {
+  return Math.round(Number(await runProgram("ps", ["-o", "rss=", "-p", String(pid)])) / 1024);
+}
 
 test("memory stays flat and no connection leaks", async () => {
   test.skip(MINUTES === 0, "Set SOAK_MINUTES to run it.");
@@ -32,8 +37,8 @@ test("memory stays flat and no connection leaks", async () => {
     );
     const proxies = relays.reduce((sum, relay) => sum + relay.connections(), 0);
     samples.push({
-      controlMb: (await serviceOf(services.control)).rssMb,
-      webMb: (await serviceOf(services.web)).rssMb,
+      controlMb: await rssMb(services.control.pid),
+      webMb: await rssMb(await serviceOf(services.web)),
       store,
       backend,
       proxies,

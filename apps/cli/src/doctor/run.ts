@@ -1,7 +1,7 @@
 import { statfs } from "node:fs/promises";
 import type { Health } from "@cachedeck/api/http/health";
 import { ProblemError } from "@cachedeck/core/fleet/node";
-import { size } from "@cachedeck/core/words";
+import { amount } from "@cachedeck/core/words";
 import { findStoreProblem } from "@cachedeck/db/condition";
 import { readMailStatus, readSavedMailServer } from "@cachedeck/db/mail/settings";
 import { requireMigrated } from "@cachedeck/db/migrate";
@@ -63,7 +63,7 @@ async function checkDisk({ pool }: Store, dataDir: string): Promise<Outcome> {
   if (problem) throw new ProblemError(problem);
   if (process.env.DATABASE_URL) return ok("The store can write to its disk.");
   const { bavail, bsize } = await statfs(dataDir);
-  const message = `${size(bavail * bsize)} free for ${dataDir}.`;
+  const message = `${amount((bavail * bsize) / 1e9)} GB free for ${dataDir}.`;
   return { status: bavail * bsize < LOW_DISK_BYTES ? "warning" : "ok", message };
 }
 

@@ -14,7 +14,7 @@ const LONGEST_RESTART_DELAY_MS = 10_000;
  * Ends the child when the launcher is killed outright, which closes their IPC channel. It clears `execArgv` because
  * `next dev` would hand this on to a server of its own, whose channel must stay as it is.
  */
-const DIE_WITH_LAUNCHER = `data:text/javascript,${encodeURIComponent(
+export const DIE_WITH_LAUNCHER = `data:text/javascript,${encodeURIComponent(
   'process.on("disconnect", () => process.exit(1)); process.channel?.unref(); process.execArgv = [];',
 )}`;
 

@@ -11,7 +11,7 @@ import { errorAnswer, rowsAnswer, SqlError } from "@cachedeck/lab/stand-in/wire/
 import { frame, HEADER_BYTES, lengthCoded, readPackets } from "@cachedeck/lab/stand-in/wire/packets";
 import { keepIn } from "@cachedeck/lab/system/keep";
 import { LOOPBACK } from "@cachedeck/lab/system/ports";
-import { expect, test } from "vitest";
+import { expect, onTestFailed, test } from "vitest";
 import { openDeck, repeat } from "../testing/deck.ts";
 
 const SQL = "SELECT v FROM counted WHERE id = 1";
@@ -113,7 +113,10 @@ test("nodes that answer rubbish, endlessly or never are down with a cause, harm 
   const control = spawn(process.execPath, [`--max-old-space-size=${HEAP_MB}`, main], {
     env: { ...process.env, ...deck.env },
   });
-  stack.defer(() => void control.kill("SIGKILL"));
+  const kill = () => void control.kill("SIGKILL");
+  stack.defer(kill);
+  // A test that times out never unwinds its stack.
+  onTestFailed(kill);
   let log = "";
   for (const stream of [control.stdout, control.stderr]) stream.on("data", (text) => (log += text));
 

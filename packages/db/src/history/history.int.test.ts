@@ -248,6 +248,20 @@ describe("maintenance", () => {
     backup.release(true);
   });
 
+  it("drops the oldest detail first, and no more than its budget needs", async () => {
+    await writeHours(2);
+    const nowMs = T0 + 2 * HOUR_MS;
+    await rollUp(pool, clusterId, nowMs);
+    await applyRetention(pool, nowMs);
+    const before = await readStorage(pool);
+    await pool.query(`INSERT INTO "Setting" VALUES ($1, $2)`, [BUDGET_SETTING, before.bytes - 1]);
+    await applyRetention(pool, nowMs);
+    const { partitions } = await readStorage(pool);
+    const dropped = before.partitions.filter(({ suffix }) => !partitions.some((kept) => kept.suffix === suffix));
+    expect(dropped).toMatchObject([{ level: 0, fromMs: T0 }]);
+    expect(await callsOf(ALL_TIME)).toBe(200);
+  });
+
   it("drops detail and keeps totals when over its budget", async () => {
     await writeHours(3);
     await pool.query(`INSERT INTO "Setting" VALUES ($1, '1')`, [BUDGET_SETTING]);
