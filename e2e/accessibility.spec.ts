@@ -44,7 +44,10 @@ test("every screen keeps its content policy and passes axe, light on a laptop an
   expect(errors).toEqual([]);
 });
 
-test("the keyboard finds a node, an action and a query, and reads a chart", async ({ page, fleet: _ }) => {
+test("the keyboard finds a node, an action and a query, reads a chart, and opens and leaves a menu", async ({
+  page,
+  fleet: _,
+}) => {
   await page.goto("/activity?cluster=shop");
   await expectAccessible(page);
   for (const [typed, option, address] of [
@@ -64,6 +67,20 @@ test("the keyboard finds a node, an action and a query, and reads a chart", asyn
   const end = await chart.getAttribute("aria-valuenow");
   await chart.press("Home");
   await expect.poll(async () => Number(await chart.getAttribute("aria-valuenow"))).toBeLessThan(Number(end));
+
+  for (const [name, inside] of [
+    [/^Choose a TTL/, page.getByRole("menu")],
+    [/^Time range/, page.getByRole("dialog")],
+  ] as const) {
+    const button = page.getByRole("button", { name });
+    await button.press("Enter");
+    await expect(inside).toBeVisible();
+    await page.keyboard.press("ArrowDown");
+    await expect(inside.locator(":focus")).toBeVisible();
+    await page.keyboard.press("Escape");
+    await expect(inside).toBeHidden();
+    await expect(button).toBeFocused();
+  }
 });
 
 test("a screen says so while it loads, while it shows an older read, and when a read fails", async ({ page }) => {

@@ -6,6 +6,7 @@ import { usePathname, useRouter } from "next/navigation";
 import type { ReactNode } from "react";
 import { useTRPC } from "#trpc/client.tsx";
 import { Badge } from "#ui/badge.tsx";
+import { formatCount } from "#ui/format.ts";
 import { Link } from "#ui/link.tsx";
 import { Menu, MenuChoice, MenuGroup, MenuItem, MenuSeparator } from "#ui/menu.tsx";
 import { useCluster, useHref } from "./cluster.tsx";
@@ -64,7 +65,7 @@ function FiringCount(): ReactNode {
   if (!data?.total) return null;
   return (
     <Badge tone="danger" className="-mr-1 ml-auto">
-      {data.total} firing
+      {formatCount(data.total)} firing
     </Badge>
   );
 }

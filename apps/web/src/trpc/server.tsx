@@ -39,6 +39,12 @@ export async function currentCluster(searchParams: SearchParams): Promise<Output
 /** Results of `trpc.….queryOptions(input)`. One that fails is left for the browser to try and report. */
 export type Reads = { queryKey: readonly unknown[] }[];
 
+/** For a read whose result decides what else to prefetch. `undefined` if it fails. */
+export async function readAhead<Data>(read: Reads[number]): Promise<Data | undefined> {
+  await getQueryClient().prefetchQuery(read as FetchQueryOptions);
+  return getQueryClient().getQueryData<Data>(read.queryKey);
+}
+
 interface PrefetchProps {
   queries: Reads;
   children: ReactNode;

@@ -3,20 +3,23 @@ import { Menu as Base } from "@base-ui/react/menu";
 import clsx from "clsx";
 import { Check, ChevronDown, Ellipsis } from "lucide-react";
 import Link from "next/link";
-import type { ReactElement, ReactNode } from "react";
+import type { ReactNode } from "react";
 import { Button, type ButtonProps } from "./button.tsx";
 import type { ChoiceProps } from "./choice.ts";
+import { type Trigger, usePopup } from "./popup.ts";
 
 interface MenuProps {
-  trigger: ReactElement;
+  trigger: Trigger;
   align?: "start" | "end";
   children: ReactNode;
 }
 
 export function Menu({ trigger, align = "end", children }: MenuProps): ReactNode {
+  const { unused, root } = usePopup(trigger, "menu");
+  if (unused) return unused;
   return (
-    <Base.Root>
-      <Base.Trigger render={trigger} />
+    <Base.Root {...root}>
+      <Base.Trigger id={root.triggerId} render={trigger} />
       <Base.Portal>
         {/* The portal leaves the page's landmarks, so it is one itself. */}
         <Base.Positioner role="region" aria-label="Open menu" align={align} sideOffset={4} className="z-50">

@@ -1,13 +1,13 @@
 "use client";
 import { Popover as Base } from "@base-ui/react/popover";
 import clsx from "clsx";
-import type { ReactElement, ReactNode } from "react";
-import { type ComponentProps, useState } from "react";
+import type { ComponentProps, ReactNode } from "react";
+import { type Trigger, usePopup } from "./popup.ts";
 
 interface PopoverProps {
   /** Names the panel for screen readers. */
   label: string;
-  trigger: ReactElement;
+  trigger: Trigger;
 
   align?: "start" | "center" | "end";
   /** Width and padding. */
@@ -17,17 +17,18 @@ interface PopoverProps {
 
 export function Popover(props: PopoverProps): ReactNode {
   const { label, trigger, align = "end", className = "w-80 p-3", children } = props;
-  const [open, setOpen] = useState(false);
+  const { unused, root } = usePopup(trigger, "dialog");
+  if (unused) return unused;
   return (
-    <Base.Root open={open} onOpenChange={setOpen}>
-      <Base.Trigger render={trigger} />
+    <Base.Root {...root}>
+      <Base.Trigger id={root.triggerId} render={trigger} />
       <Base.Portal>
         <Base.Positioner align={align} sideOffset={4} collisionPadding={8} className="z-50">
           <Base.Popup
             aria-label={label}
             className={clsx("floating max-h-(--available-height) max-w-(--available-width) overflow-y-auto", className)}
           >
-            {typeof children === "function" ? children(() => setOpen(false)) : children}
+            {typeof children === "function" ? children(() => root.onOpenChange(false)) : children}
           </Base.Popup>
         </Base.Positioner>
       </Base.Portal>

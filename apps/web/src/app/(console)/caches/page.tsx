@@ -2,7 +2,8 @@ import type { ReactNode } from "react";
 import { ClusterScreen } from "#figures/screen.tsx";
 import type { Range } from "#time/range.ts";
 import { RangePicker } from "#time/range-picker.tsx";
-import { getQueryClient, PrefetchCluster, type Reads, type SearchParams, trpc } from "#trpc/server.tsx";
+import type { Outputs } from "#trpc/query-client.ts";
+import { getQueryClient, PrefetchCluster, type Reads, readAhead, type SearchParams, trpc } from "#trpc/server.tsx";
 import { Page } from "#ui/page.tsx";
 import { AcceptedRisks } from "./accepted-risks.tsx";
 import { figuresOptions } from "./figures-options.ts";
@@ -16,8 +17,7 @@ export const metadata = { title: "Caches" };
 async function reads(name: string, range: Range): Promise<Reads> {
   const client = getQueryClient();
   const list = trpc.caches.list.queryOptions({ name });
-  await client.prefetchQuery(list);
-  const ids = client.getQueryData(list.queryKey)?.items.map(({ id }) => id) ?? [];
+  const ids = (await readAhead<Outputs["caches"]["list"]>(list))?.items.map(({ id }) => id) ?? [];
   return [
     list,
     figuresOptions(name, range, ids, (input) => client.fetchQuery(trpc.history.queries.queryOptions(input))),

@@ -1,19 +1,25 @@
 import { createLoader } from "nuqs/server";
 import type { ReactNode } from "react";
 import { ClusterScreen } from "#figures/screen.tsx";
-import { currentCluster, Prefetch, type SearchParams, trpc } from "#trpc/server.tsx";
+import type { Outputs } from "#trpc/query-client.ts";
+import { currentCluster, PrefetchCluster, type Reads, readAhead, type SearchParams, trpc } from "#trpc/server.tsx";
 import { ButtonLink } from "#ui/button.tsx";
 import { Page } from "#ui/page.tsx";
-import { type CompareParams, compareInput, compareParams } from "./params.ts";
+import { type CompareParams, compareInput, compareParams, markersInput } from "./params.ts";
 import { SavedMenu } from "./saved.tsx";
 import { CompareView } from "./view.tsx";
 
 export const metadata = { title: "Compare" };
 
-function comparisonQuery(name: string, params: CompareParams): { queryKey: readonly unknown[] } {
-  if (params.saved !== null) return trpc.history.savedComparison.queryOptions({ id: params.saved });
-  if (params.event !== null) return trpc.history.compareEvent.queryOptions({ id: params.event });
-  return trpc.history.compare.queryOptions(compareInput(name, params, "UTC"));
+async function reads(name: string, params: CompareParams): Promise<Reads> {
+  const { savedComparison, compare, compareEvent, markers } = trpc.history;
+  if (params.saved !== null) return [savedComparison.queryOptions({ id: params.saved })];
+  const read =
+    params.event === null
+      ? compare.queryOptions(compareInput(name, params, "UTC"))
+      : compareEvent.queryOptions({ id: params.event });
+  const comparison = await readAhead<Outputs["history"]["compare"]>(read);
+  return comparison ? [read, markers.queryOptions(markersInput(comparison))] : [];
 }
 
 export default async function ComparePage({ searchParams }: { searchParams: SearchParams }): Promise<ReactNode> {
@@ -28,12 +34,12 @@ export default async function ComparePage({ searchParams }: { searchParams: Sear
     </>
   );
   return (
-    <Prefetch queries={name ? [trpc.fleet.nodes.queryOptions({ name }), comparisonQuery(name, params)] : []}>
+    <PrefetchCluster searchParams={searchParams} queries={(name) => reads(name, params)}>
       <Page title="Compare" actions={actions}>
         <ClusterScreen>
           <CompareView />
         </ClusterScreen>
       </Page>
-    </Prefetch>
+    </PrefetchCluster>
   );
 }

@@ -5,7 +5,7 @@ import { shifted, shiftOf } from "#figures/earlier.ts";
 import type { Range } from "#time/range.ts";
 import { rangeParams } from "#time/range-params.ts";
 import { resolveRange } from "#time/resolve.ts";
-import type { Inputs } from "#trpc/query-client.ts";
+import type { Inputs, Outputs } from "#trpc/query-client.ts";
 
 /** `from` and `to` are the later period. `saved` and `event` each stand for a whole comparison. */
 export const compareParams = {
@@ -38,4 +38,15 @@ export function compareInput(name: string, params: CompareParams, timeZone: stri
   const before = earlierRange(params, timeZone, Date.now());
   const periods = { beforeFrom: before.from, beforeTo: before.to, afterFrom: params.from, afterTo: params.to };
   return { name, ...periods, queryId: params.query ?? undefined };
+}
+
+/** Asks for what has happened since the earlier period began. */
+export function markersInput({
+  cluster,
+  query,
+  before,
+  after,
+}: Outputs["history"]["compare"]): Inputs["history"]["markers"] {
+  const [from = after.from] = [before.from, after.from].sort();
+  return { name: cluster, queryId: query?.id, from, to: "now" };
 }

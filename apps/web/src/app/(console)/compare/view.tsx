@@ -16,7 +16,7 @@ import { Button } from "#ui/button.tsx";
 import { Section } from "#ui/page.tsx";
 import { Empty, Loaded } from "#ui/states.tsx";
 import { ComparedCharts, ComparedChartsSkeleton } from "./charts.tsx";
-import { compareInput, compareParams } from "./params.ts";
+import { compareInput, compareParams, markersInput } from "./params.ts";
 import { PeriodPicker } from "./periods.tsx";
 import { ComparisonCsvButton, Report } from "./report.tsx";
 import { SaveButton, SavedView } from "./saved.tsx";
@@ -46,10 +46,9 @@ function Charts({ comparison }: { comparison: Comparison }): ReactNode {
 /** What happened from the start of the one period to the end of the other, which may be why they differ. */
 function Between({ comparison }: { comparison: Comparison }): ReactNode {
   const subject = subjectOf(comparison);
-  const { before, after } = comparison;
-  const [from = after.from] = [before.from, after.from].sort();
+
   const markers = useQuery(
-    useTRPC().history.markers.queryOptions({ ...subject, from, to: "now" }, { placeholderData: keepPreviousData }),
+    useTRPC().history.markers.queryOptions(markersInput(comparison), { placeholderData: keepPreviousData }),
   );
   return (
     <Section
