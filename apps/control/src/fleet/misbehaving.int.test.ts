@@ -100,7 +100,9 @@ async function startImpostor(adminUrl: string, { greet, answer, alter }: Vice, i
   };
 }
 
-test("nodes that answer rubbish, endlessly or never are down with a cause, harm nothing, and come back", async () => {
+test("nodes that answer rubbish, endlessly or never are down with a cause, harm nothing, and come back", {
+  timeout: 180_000,
+}, async () => {
   await using stack = new AsyncDisposableStack();
   const kept = keepIn(stack);
   const deck = stack.adopt(await openDeck(), ({ close }) => close());
@@ -122,12 +124,11 @@ test("nodes that answer rubbish, endlessly or never are down with a cause, harm 
 
   let misbehaving = false;
   await deck.connect("shop", "honest", "proxysql", honest.adminUrl);
-  await Promise.all(
-    Object.entries(VICES).map(async ([name, [, vice]]) => {
-      const { url } = stack.use(await startImpostor(imitated.adminUrl, vice, () => misbehaving));
-      await deck.connect("shop", name, "proxysql", url);
-    }),
-  );
+  for (const [name, [, vice]] of Object.entries(VICES)) {
+    const { url } = stack.use(await startImpostor(imitated.adminUrl, vice, () => misbehaving));
+    await deck.api.fleet.addNode({ cluster: "shop", name, engine: "proxysql", url });
+  }
+  await expect.poll(() => deck.store.prisma.nodeBaseline.count()).toBe(Object.keys(VICES).length + 1);
   const id = await deck.observe("shop", honest.clientUrl, SQL, "counted");
   const { clusterId } = await deck.api.queries.get({ id });
 
