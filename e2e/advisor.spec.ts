@@ -30,8 +30,11 @@ test("the advisor ranks queries, forecasts one, creates the chosen caches and ex
     await page.goto(`/queries?cluster=${name}`);
     await page.getByRole("button", { name: "Would free" }).click();
     await expect(page).toHaveURL(/sort=opportunity/);
-    const savings = page.getByTitle(/^Forecast: \d+% hits/);
+    const savings = page.getByTitle(/^Forecast: \S+ hits/);
     await expect(async () => {
+      // Rows hold still while their figures change.
+      for (const again of await page.getByRole("button", { name: "Sort again" }).all())
+        await again.click({ timeout: 2000 });
       const cores = (await savings.allTextContents()).slice(0, 3).map(Number.parseFloat);
       expect(cores[2]).toBeGreaterThan(0);
       expect(cores).toEqual(cores.toSorted((a, b) => b - a));
@@ -66,7 +69,7 @@ test("the advisor ranks queries, forecasts one, creates the chosen caches and ex
     await table.hover();
     await expect(ticked.nth(2)).toBeVisible();
     while ((await ticked.count()) > 2) await ticked.first().click();
-    await expect(page.getByText(/^These 2 caches would free [\d.]+ cores/)).toBeVisible();
+    await expect(page.getByText(/^These 2 caches would free <?[\d.]+ cores/)).toBeVisible();
     const links = await table
       .getByRole("row")
       .filter({ has: page.getByRole("checkbox", { checked: true }) })
@@ -83,7 +86,7 @@ test("the advisor ranks queries, forecasts one, creates the chosen caches and ex
     await page.goto(`/queries/${scattered.id}`);
     await expect(page.getByText(/asked for values that no earlier one had/)).toBeVisible({ timeout: 60_000 });
     await expect(page.getByText("otherwise remove the cache")).toBeVisible();
-    await expect(page.getByText(/^[\d.]+% hits \(\d+–\d+%\)/)).toBeVisible();
+    await expect(page.getByText(/^<?[\d.]+% hits \(\d+–\d+%\)/)).toBeVisible();
   });
   await api("DELETE", `/queries/${scattered.id}/cache`);
 });

@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { ExecutionLog, trimLogs } from "@cachedeck/core/advisor/execution-log";
 import {
   type Execution,
+  guessClients,
   intersectSpans,
   type QuerySampling,
   type StatementSample,
@@ -113,7 +114,7 @@ export class SampleBook {
     const log = this.#logs.get(queryId);
     const executions = log?.readAfter(fromMs, (number) => this.#clients.find(number)) ?? [];
     const period = { fromMs: Math.max(fromMs, log?.sinceMs ?? 0), toMs: Infinity };
-    return within({ executions, spans: this.#spans }, [period]);
+    return within({ executions: guessClients(executions), spans: this.#spans }, [period]);
   }
 
   /** The share of a query's sample that is newer than `atMs`. */

@@ -70,6 +70,20 @@ export function within(sampling: QuerySampling, limits: readonly Period[]): Quer
   return { executions, spans };
 }
 
+/**
+ * A connection that has closed leaves no account or address, and taking that for one more client would split each key in
+ * two. Its executions get the client of the one before, which is as good as a draw from them all.
+ */
+export function guessClients(executions: readonly Execution[]): Execution[] {
+  let known = executions.find(({ account }) => account !== null);
+  return executions.map((execution) => {
+    if (execution.account !== null) known = execution;
+    return !known || known === execution
+      ? execution
+      : { ...execution, account: known.account, clientHost: known.clientHost };
+  });
+}
+
 /** What a proxy makes an entry of. */
 export interface EntryTraits {
   /** Statements that differ only in a comment get an entry each. */

@@ -75,7 +75,7 @@ console.table(
   ),
 );
 console.log(
-  "Answers came this late, in ms. Seconds would change the pattern, and void the run:",
+  "Answers came this late, in ms. If many are seconds late, the keys did not follow their pattern:",
   one.lateMs,
   three.lateMs,
 );
