@@ -31,13 +31,24 @@ export function coalesced(work: () => Promise<void>): () => Promise<void> {
 /** Runs a piece of work when its turn comes, and settles as it does. */
 export type InTurn = (work: () => Promise<void>) => Promise<void>;
 
-/** Each piece of work starts when the one before it has ended, or has had `holdMs()` to itself. */
+/** Resolves once this process has had nothing to do for `ms` in all, or `signal` is aborted. */
+async function idleFor(ms: number, signal: AbortSignal): Promise<void> {
+  const start = performance.eventLoopUtilization();
+  for (let leftMs = ms; leftMs > 0 && !signal.aborted; leftMs = ms - performance.eventLoopUtilization(start).idle) {
+    await sleep(leftMs, undefined, { signal }).catch(() => {});
+  }
+}
+
+/**
+ * Each piece of work starts when the one before it has ended, or has kept this process waiting for `holdMs()`. So slow
+ * servers are waited for side by side, and a busy process takes on no more than it can finish.
+ */
 export function staggered(holdMs: () => number): InTurn {
-  let turn: Promise<unknown> = Promise.resolve();
+  let turn: Promise<void> = Promise.resolve();
   return (work) => {
-    const before = turn;
-    const done = before.then(work);
-    turn = before.then(() => Promise.race([done.catch(() => {}), sleep(holdMs(), undefined, { ref: false })]));
+    const ended = new AbortController();
+    const done = turn.then(work).finally(() => ended.abort());
+    turn = turn.then(() => idleFor(holdMs(), ended.signal));
     return done;
   };
 }

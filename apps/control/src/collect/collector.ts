@@ -43,7 +43,7 @@ export class Collector {
   readonly #baselines: Map<number, Baseline>;
   /** When each node may next be polled, on the clock that cannot be set. Never, while a poll is under way or not yet stored. */
   readonly #dueAtMs = new Map<number, number>();
-  #readings: Reading[] = [];
+  #readings: (Reading & { baseline: Baseline })[] = [];
   #nextPruneMs = performance.now() + PRUNE_INTERVAL_MS;
 
   private constructor(services: Services, clusterId: number, loaded: Loaded) {
@@ -85,10 +85,9 @@ export class Collector {
     const setting = { clusterId, pollIntervalMs, nodes, catalog: this.catalog, cachedQueryIds: watched.queryIds };
     const batches = batchesOf(readings, setting);
     await inTransaction(store.pool, async (sql) => {
-      for (const { node, poll } of readings) {
-        const next = packBaseline(poll.atMs, poll.baseline);
-        await advanceBaseline(sql, node.id, this.#baselines.get(node.id), next);
-        this.#baselines.set(node.id, next);
+      for (const { node, baseline } of readings) {
+        await advanceBaseline(sql, node.id, this.#baselines.get(node.id), baseline);
+        this.#baselines.set(node.id, baseline);
       }
       for (const batch of batches) await writeSamples(sql, batch);
     });
@@ -117,9 +116,15 @@ export class Collector {
         reading = read;
       });
     } finally {
-      if (reading) this.#readings.push(reading);
+      if (reading) this.#keep(reading);
       else this.#dueAtMs.delete(node.id);
     }
+  }
+
+  /** Packed at once: what outlives a few collections while the round waits is far dearer to collect. */
+  #keep(reading: Reading): void {
+    this.#readings.push({ ...reading, baseline: packBaseline(reading.poll.atMs, reading.poll.baseline) });
+    reading.poll.baseline = null;
   }
 
   /** Proxies first, so that a statement that is new to both finds its query when the backend's digest is matched. */

@@ -5,10 +5,16 @@ import { unreadableAnswer } from "@cachedeck/engines/wire/failures";
 const LARGEST_COUNTER = 2 ** 64;
 
 function isSound(row: object): boolean {
-  return Object.values(row).every((value) => {
-    if (typeof value === "number") return Math.abs(value) <= LARGEST_COUNTER;
-    return typeof value !== "string" || !value.includes("\0");
-  });
+  for (const name in row) {
+    const value: unknown = row[name as keyof object];
+    if (
+      typeof value === "number"
+        ? !(Math.abs(value) <= LARGEST_COUNTER)
+        : typeof value === "string" && value.includes("\0")
+    )
+      return false;
+  }
+  return true;
 }
 
 /** A round's polls are stored together, so one that the store would refuse must fail alone, before it joins them. */

@@ -25,8 +25,10 @@ export function wasReset<Field extends string>(
   previous: Totals<Field>,
   current: Totals<Field>,
 ): boolean {
-  return fields.some((field) => {
-    const wrapped = previous[field] >= WRAP - WRAP_MARGIN && current[field] < WRAP_MARGIN;
-    return current[field] < previous[field] && !wrapped;
-  });
+  for (const field of fields) {
+    const from = previous[field];
+    const to = current[field];
+    if (to < from && !(from >= WRAP - WRAP_MARGIN && to < WRAP_MARGIN)) return true;
+  }
+  return false;
 }

@@ -15,11 +15,10 @@ const row = (executions: bigint, firstSeen = 1n) => ({
 test("idle rows are left out, and new, fallen and re-created rows count from zero", () => {
   const before = { idle: row(7n), busy: row(7n), fallen: row(7n), recreated: row(7n) };
   const now = { idle: row(7n), busy: row(9n), fallen: row(4n), recreated: row(9n, 2n), new: row(3n) };
-  const { rises, reset } = diffDigests(tableOf(DIGEST_FIELDS, new Map(Object.entries(before))), {
-    totals: new Map(Object.entries(now)),
-    texts: new Map(),
-    selects: new Set(),
-  });
+  const { rises, reset } = diffDigests(
+    tableOf(DIGEST_FIELDS, new Map(Object.entries(before))),
+    new Map(Object.entries(now)),
+  );
   expect(Object.fromEntries(rises.entries().map(([key, { executions }]) => [key, executions]))).toEqual({
     busy: 2,
     fallen: 4,

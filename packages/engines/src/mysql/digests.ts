@@ -37,7 +37,7 @@ export function variantOf(key: string): VariantKey {
 export async function readDigests(session: Session, server: Server, sinceS: number): Promise<DigestReading> {
   const since = `FROM_UNIXTIME(${sinceS})`;
   const rows = await session.queryArrays(`
-    SELECT SCHEMA_NAME, DIGEST, FIRST_SEEN, IF(FIRST_SEEN >= ${since}, DIGEST_TEXT, NULL), COUNT_STAR, SUM_TIMER_WAIT,
+    SELECT SCHEMA_NAME, DIGEST, FIRST_SEEN + 0, IF(FIRST_SEEN >= ${since}, DIGEST_TEXT, NULL), COUNT_STAR, SUM_TIMER_WAIT,
       ${server.hasCpuTime ? "SUM_CPU_TIME" : "0"}, SUM_ROWS_SENT, SUM_ROWS_EXAMINED, SUM_ERRORS
       ${server.hasQueryCache ? ", DIGEST_TEXT LIKE 'SELECT%'" : ""}
     FROM events_statements_summary_by_digest
@@ -53,7 +53,7 @@ export async function readDigests(session: Session, server: Server, sinceS: numb
       rowsExamined: toBigInt(examined),
       errors: toBigInt(errors),
       // Without its century, a time's digits down to microseconds fit 64 bits.
-      firstSeen: toBigInt(firstSeen?.slice(2).replaceAll(/\D/g, "")),
+      firstSeen: toBigInt(firstSeen?.slice(2).replace(".", "")),
     });
     if (text) reading.texts.set(key, text);
     if (select === "1") reading.selects.add(key);
@@ -64,7 +64,7 @@ export async function readDigests(session: Session, server: Server, sinceS: numb
 /** How far the rows that moved rose, and which of them the server has started again from zero. */
 export function diffDigests(
   baseline: DigestTable,
-  { totals }: DigestReading,
+  totals: DigestReading["totals"],
 ): { rises: Map<string, Rises>; reset: Set<string> } {
   const rises = new Map<string, Rises>();
   const reset = new Set<string>();

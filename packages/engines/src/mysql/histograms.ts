@@ -1,17 +1,24 @@
+import { deserialize, serialize } from "node:v8";
+import { zstdCompressSync, zstdDecompressSync } from "node:zlib";
+import { rowsIn } from "@cachedeck/core/counters/table";
 import { OTHER_DIGEST } from "@cachedeck/core/fleet/poll";
 import type { Histogram } from "@cachedeck/core/history/sample";
 import type { Session } from "../wire/session.ts";
-import { keyOf, variantOf } from "./digests.ts";
+import { type DigestTable, diffDigests, keyOf, variantOf } from "./digests.ts";
 
-/** A bucket's number, then its count, and so on. It is quicker to store than a map. */
-type Pairs = readonly number[];
+/** The last read: each digest's counters at the time, and its histogram. */
+interface Read {
+  digests: DigestTable;
+  totals: Map<string, Histogram>;
+}
 
 export interface HistogramBaseline {
   /** On the server's clock. */
   readAtS: number;
-  totals: ReadonlyMap<string, Pairs>;
-  /** The digests that have run since. */
-  moved: ReadonlySet<string>;
+  /** At least this many digests have run since. */
+  moved: number;
+  /** A `Read`. Most polls only pass it on, which costs them nothing while it is packed. */
+  packed: Uint8Array;
 }
 
 const BUCKETS = 450;
@@ -28,18 +35,16 @@ const LOOKUP_MS_PER_DIGEST = 0.0003;
 const COLUMNS = "SCHEMA_NAME, DIGEST, BUCKET_NUMBER, COUNT_BUCKET";
 const SCAN = `SELECT ${COLUMNS} FROM events_statements_histogram_by_digest WHERE COUNT_BUCKET > 0`;
 
-export async function startHistograms(session: Session, nowS: number): Promise<HistogramBaseline> {
-  return { readAtS: nowS, totals: await read(session, SCAN), moved: new Set() };
+export function histogramBaseline(readAtS: number, last: Read): HistogramBaseline {
+  return { readAtS, moved: 0, packed: zstdCompressSync(serialize(last)) };
 }
 
-/** Truncating the digests clears their histograms too, so those in `cleared` start from zero again. */
-export function carryHistograms(baseline: HistogramBaseline, moved: string[], cleared: string[]): HistogramBaseline {
-  const gone = new Set(cleared);
-  return {
-    readAtS: baseline.readAtS,
-    totals: gone.size === 0 ? baseline.totals : new Map(baseline.totals.entries().filter(([key]) => !gone.has(key))),
-    moved: moved.every((key) => baseline.moved.has(key)) ? baseline.moved : baseline.moved.union(new Set(moved)),
-  };
+export async function startHistograms(
+  session: Session,
+  digests: DigestTable,
+  nowS: number,
+): Promise<HistogramBaseline> {
+  return histogramBaseline(nowS, { digests, totals: await read(session, SCAN) });
 }
 
 /** The cheaper way to read `moved` of the table's `digests`, and how long to wait between such reads. */
@@ -56,23 +61,33 @@ export function planHistogramRead(moved: number, digests: number): { scan: boole
 export async function pollHistograms(
   session: Session,
   baseline: HistogramBaseline,
-  digests: number,
+  { digests, movedNow }: { digests: DigestTable; movedNow: number },
   nowS: number,
 ): Promise<{ baseline: HistogramBaseline; deltas: Map<string, Histogram> }> {
-  const { moved } = baseline;
-  const { scan, intervalS } = planHistogramRead(moved.size, digests);
+  const { size } = digests.places;
   const deltas = new Map<string, Histogram>();
-  if (moved.size === 0 || Math.abs(nowS - baseline.readAtS) < intervalS - JITTER_S) return { baseline, deltas };
+  const isDue = (moved: number): boolean =>
+    moved > 0 && Math.abs(nowS - baseline.readAtS) >= planHistogramRead(moved, size).intervalS - JITTER_S;
+  const atLeast = Math.max(baseline.moved, movedNow);
+  if (!isDue(atLeast)) return { baseline: { ...baseline, moved: atLeast }, deltas };
 
-  const current = await read(session, scan ? SCAN : [...moved].map(lookup).join(" UNION ALL "));
-  const totals = new Map(baseline.totals);
-  for (const key of moved) {
-    const histogram = current.get(key) ?? [];
+  const last: Read = deserialize(zstdDecompressSync(baseline.packed));
+  const { rises, reset } = diffDigests(last.digests, rowsIn(digests));
+  if (!isDue(rises.size)) return { baseline: { ...baseline, moved: rises.size }, deltas };
+
+  const { scan } = planHistogramRead(rises.size, size);
+  const current = await read(session, scan ? SCAN : [...rises.keys()].map(lookup).join(" UNION ALL "));
+  // Truncating the digests clears their histograms too.
+  const isCleared = (key: string): boolean =>
+    reset.has(key) || (last.digests.places.has(key) && !digests.places.has(key));
+  const totals = new Map(last.totals.entries().filter(([key]) => !isCleared(key)));
+  for (const key of rises.keys()) {
+    const histogram = current.get(key) ?? new Map<number, number>();
     const delta = subtract(histogram, totals.get(key));
     if (delta.size > 0) deltas.set(key, delta);
     totals.set(key, histogram);
   }
-  return { baseline: { readAtS: nowS, totals, moved: new Set() }, deltas };
+  return { baseline: histogramBaseline(nowS, { digests, totals }), deltas };
 }
 
 /** The LIMIT ends the linear search at the match. */
@@ -88,29 +103,23 @@ function literal(text: string | null): string {
   return text === null ? "NULL" : `_utf8mb4 X'${Buffer.from(text).toString("hex")}'`;
 }
 
-async function read(session: Session, sql: string): Promise<Map<string, Pairs>> {
-  const rows = Map.groupBy(await session.queryArrays(sql), ([schema, digest]) => keyOf(schema, digest));
-  return new Map(
-    rows
-      .entries()
-      .map(([key, buckets]) => [key, buckets.flatMap(([, , bucket, count]) => [Number(bucket), Number(count)])]),
-  );
-}
-
-function unpair(pairs: Pairs): Histogram {
-  const histogram: Histogram = new Map();
-  for (let index = 0; index < pairs.length; index += 2) histogram.set(pairs[index] ?? 0, pairs[index + 1] ?? 0);
-  return histogram;
+async function read(session: Session, sql: string): Promise<Map<string, Histogram>> {
+  const histograms = new Map<string, Histogram>();
+  for (const [schema, digest, bucket, count] of await session.queryArrays(sql)) {
+    const key = keyOf(schema, digest);
+    const histogram = histograms.get(key) ?? new Map<number, number>();
+    if (histogram.set(Number(bucket), Number(count)).size === 1) histograms.set(key, histogram);
+  }
+  return histograms;
 }
 
 /** The histogram table can be truncated by itself, which shows only as a bucket that fell. */
-function subtract(current: Pairs, previous: Pairs = []): Histogram {
-  const delta = unpair(current);
-  for (const [bucket, count] of unpair(previous)) {
-    const rise = (delta.get(bucket) ?? 0) - count;
-    if (rise < 0) return unpair(current);
+function subtract(current: Histogram, previous: Histogram = new Map()): Histogram {
+  if (previous.entries().some(([bucket, count]) => (current.get(bucket) ?? 0) < count)) return current;
+  const delta: Histogram = new Map();
+  for (const [bucket, count] of current) {
+    const rise = count - (previous.get(bucket) ?? 0);
     if (rise > 0) delta.set(bucket, rise);
-    else delta.delete(bucket);
   }
   return delta;
 }

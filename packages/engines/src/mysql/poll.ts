@@ -13,7 +13,7 @@ import {
   readDigests,
   variantOf,
 } from "./digests.ts";
-import { carryHistograms, type HistogramBaseline, pollHistograms, startHistograms } from "./histograms.ts";
+import { type HistogramBaseline, histogramBaseline, pollHistograms, startHistograms } from "./histograms.ts";
 import type { Instruments } from "./instruments.ts";
 import { diffNodeTotals, gaugesOf, type NodeTotals, PS_PER_US, readNodeTotals } from "./node-totals.ts";
 import type { QueryCache } from "./query-cache.ts";
@@ -49,7 +49,6 @@ const FULL_READ_INTERVAL_S = 600;
 const MIN_INTERVAL_MS_PER_DIGEST = 0.5;
 
 const NO_DIGESTS = tableOf(DIGEST_FIELDS);
-const NOTHING_MOVED = { rises: new Map<string, Rises>(), reset: new Set<string>() };
 const NO_RISE: Rises = { executions: 0, timePs: 0, cpuPs: 0, rowsSent: 0, rowsExamined: 0, errors: 0 };
 
 export async function pollBackend(
@@ -66,16 +65,15 @@ export async function pollBackend(
   const { reading, full } = await readChanges(context, previous, clockS);
   const digests = withRows(full || previous === null ? NO_DIGESTS : previous.digests, reading.totals);
   // A first reading is only a baseline, so attaching to a busy server makes no spike.
-  const { rises, reset } = previous ? diffDigests(previous.digests, reading) : NOTHING_MOVED;
+  const rises = previous ? diffDigests(previous.digests, reading.totals).rises : new Map<string, Rises>();
   const node = await readNodeTotals(session, server, instruments);
 
   let histograms: { baseline: HistogramBaseline | null; deltas: Map<string, Histogram> };
   if (previous?.histograms && server.hasHistograms) {
-    const vanished = full ? previous.digests.places.keys().filter((key) => !digests.places.has(key)) : [];
-    const carried = carryHistograms(previous.histograms, [...rises.keys()], [...reset, ...vanished]);
-    histograms = await pollHistograms(session, carried, digests.places.size, clockS);
+    histograms = await pollHistograms(session, previous.histograms, { digests, movedNow: rises.size }, clockS);
   } else {
-    histograms = { baseline: server.hasHistograms ? await startHistograms(session, clockS) : null, deltas: new Map() };
+    const baseline = server.hasHistograms ? await startHistograms(session, digests, clockS) : null;
+    histograms = { baseline, deltas: new Map() };
   }
 
   const cpuTimed = instruments.cpu && previous?.cpuTimed === true;
@@ -118,7 +116,8 @@ export function isDigestTableFull({ digests }: Baseline): boolean {
  */
 function afterRestart(stored: Baseline, server: Server): Baseline | null {
   if (server.startedAtS < Math.floor(stored.clockS)) return null;
-  const histograms = stored.histograms && { ...stored.histograms, totals: new Map(), moved: new Set<string>() };
+  const histograms =
+    stored.histograms && histogramBaseline(stored.histograms.readAtS, { digests: NO_DIGESTS, totals: new Map() });
   return { ...stored, cpuTimed: false, digests: NO_DIGESTS, node: new Map(), histograms };
 }
 

@@ -58,6 +58,9 @@ type Driver = Connection & {
 };
 type Packet = { sequenceId: number; isError(): boolean };
 
+/** Every column is read as this. The driver would round numbers, and garble ProxySQL's UTF-8, which it labels utf8mb3. */
+const AS_TEXT = { columnType: mysql.Types.VAR_STRING, characterSet: mysql.Charsets.UTF8MB4, encoding: "utf8" };
+
 const MAX_ANSWER_BYTES = 128 * 2 ** 20;
 /** Short values take far more memory than bytes, so they have a limit of their own. */
 const MAX_ANSWER_VALUES = 5_000_000;
@@ -120,8 +123,7 @@ class DriverSession implements Session {
       flags: ["-LOCAL_FILES", "-MULTI_RESULTS", ...(target.schema === null ? ["-CONNECT_WITH_DB"] : [])],
       connectAttributes: { program_name: "cachedeck" },
       connectTimeout: 0,
-      // Raw bytes: ProxySQL labels its UTF-8 columns as utf8mb3, which the driver would garble.
-      typeCast: false,
+      jsonStrings: true,
       rowsAsArray: true,
       trace: false,
     }) as Driver;
@@ -165,11 +167,13 @@ class DriverSession implements Session {
       this.#driver
         .query(sql)
         .on("fields", (fields: FieldPacket[] | undefined) => {
+          for (const field of fields ?? []) Object.assign(field, AS_TEXT);
           answer.columns = (fields ?? []).map(({ name }) => name);
           this.#packetWeight = Math.max(answer.columns.length, LEAST_ROW_WEIGHT);
         })
         .on("result", (result: unknown) => {
-          if (Array.isArray(result)) answer.rows.push(result.map(toCell));
+          if (Array.isArray(result))
+            answer.rows.push(result.some(hasNul) ? result.map((cell) => cell && storable(cell)) : result);
           else answer.affectedRows = (result as ResultSetHeader).affectedRows;
         })
         .on("error", (error: QueryError) => {
@@ -244,6 +248,6 @@ class DriverSession implements Session {
   }
 }
 
-function toCell(bytes: Buffer | null): Cell {
-  return bytes && storable(bytes.toString());
+function hasNul(cell: Cell): boolean {
+  return cell?.includes("\0") ?? false;
 }

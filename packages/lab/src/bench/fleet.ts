@@ -1,9 +1,6 @@
-import { once } from "node:events";
 import { readFileSync } from "node:fs";
-import { type AddressInfo, connect, createServer } from "node:net";
-import { pipeline } from "node:stream";
-import { LOOPBACK } from "../system/ports.ts";
 import { waitFor } from "../system/wait.ts";
+import { aliasesOf } from "./aliases.ts";
 import { type Bench, cpuMsOf, type Result, rounded } from "./measurement.ts";
 import { type Product, startProduct } from "./product.ts";
 import { DIGESTS, describeEngines, POLL_MS, startBusyPair, untilMidInterval } from "./servers.ts";
@@ -13,20 +10,8 @@ const CLUSTERS = 20;
 const NODES_PER_ENGINE = 5;
 const NODES = CLUSTERS * NODES_PER_ENGINE * 2;
 const WARM_UP_ROUNDS = 3;
-const ROUNDS = 6;
-
-/** The same server under another port, which the control service takes for another node. */
-async function aliasOf(url: string, stack: AsyncDisposableStack): Promise<string> {
-  const alias = new URL(url);
-  const port = Number(alias.port);
-  const server = createServer({ noDelay: true }, (client) => {
-    pipeline(client, connect({ host: LOOPBACK, port, noDelay: true }), client, () => {});
-  });
-  await once(server.listen(0, LOOPBACK), "listening");
-  stack.defer(() => void server.close());
-  alias.port = String((server.address() as AddressInfo).port);
-  return alias.href;
-}
+/** A minute, which holds one read of the histograms and one roll-up. */
+const ROUNDS = 12;
 
 async function readPolls({ store }: Product): Promise<string[]> {
   const baselines = await store.prisma.nodeBaseline.findMany({ select: { nodeId: true, readAt: true } });
@@ -43,19 +28,20 @@ function rssMbOf(pid: number): number {
  */
 export async function measureFleet({ productFolder, progress }: Bench): Promise<Result> {
   await using pair = await startBusyPair();
-  await using aliases = new AsyncDisposableStack();
+  await using ports = new AsyncDisposableStack();
+  const aliases = { proxysql: aliasesOf(pair.proxy.adminUrl, ports), mysql: aliasesOf(pair.mysql.monitorUrl, ports) };
   await using product = await startProduct(productFolder);
   const { pid } = await product.startControl();
 
   progress(`Connecting ${NODES} nodes`);
   for (let cluster = 0; cluster < CLUSTERS; cluster++) {
     await product.call("POST", "/clusters", { name: `c${cluster}` });
-    for (const [engine, url] of Object.entries({ proxysql: pair.proxy.adminUrl, mysql: pair.mysql.monitorUrl })) {
+    for (const [engine, openAlias] of Object.entries(aliases)) {
       const add = async (_: unknown, place: number): Promise<unknown> =>
         product.call("POST", `/clusters/c${cluster}/nodes`, {
           name: `${engine}-${place}`,
           engine,
-          url: await aliasOf(url, aliases),
+          url: await openAlias(),
         });
       await Promise.all(Array.from({ length: NODES_PER_ENGINE }, add));
     }

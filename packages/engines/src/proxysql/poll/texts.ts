@@ -28,7 +28,8 @@ export interface Texts {
 export function describeVariants({ reported, tracked, texts, awaited, prepared, maxDigestBytes }: Sources): Texts {
   const variants = new Map<string, { variant: VariantKey; text: string; calls: bigint; known: boolean }>();
   const needText = new Set<string>();
-  for (const key of tracked.places.keys()) {
+  const nothingNew = texts.size === 0 && tracked.places === reported.places;
+  for (const key of nothingNew ? [] : tracked.places.keys()) {
     const digest = digestOf(key);
     const text = texts.get(digest);
     if (text === undefined) {
