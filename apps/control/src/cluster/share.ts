@@ -7,7 +7,7 @@ import { runCluster } from "./run.ts";
 
 const BEAT_MS = 2000;
 /** Clusters are polled in turn, or a whole fleet's answers would be in memory at once. Their waits for each other add up to this share of the interval at most. */
-const STAGGER_SHARE = 0.8;
+const STAGGER_SHARE = 0.1;
 const LONGEST_TURN_MS = 200;
 
 interface Holding {

@@ -3,13 +3,12 @@ import { waitFor } from "../system/wait.ts";
 import { aliasesOf } from "./aliases.ts";
 import { type Bench, cpuMsOf, type Result, rounded } from "./measurement.ts";
 import { type Product, startProduct } from "./product.ts";
-import { DIGESTS, describeEngines, POLL_MS, startBusyPair, untilMidInterval } from "./servers.ts";
+import { DIGESTS, describeEngines, POLL_MS, startBusyPair, untilMidInterval, WARM_UP_ROUNDS } from "./servers.ts";
 
 const CLUSTERS = 20;
 /** Of each engine in each cluster. */
 const NODES_PER_ENGINE = 5;
 const NODES = CLUSTERS * NODES_PER_ENGINE * 2;
-const WARM_UP_ROUNDS = 3;
 /** A minute, which holds one read of the histograms and one roll-up. */
 const ROUNDS = 12;
 

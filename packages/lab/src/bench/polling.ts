@@ -1,9 +1,7 @@
 import { type Bench, cpuMsOf, type Result, rounded } from "./measurement.ts";
 import { type Product, startProduct } from "./product.ts";
-import { type BusyPair, describeEngines, POLL_MS, startBusyPair, untilMidInterval } from "./servers.ts";
+import { type BusyPair, describeEngines, POLL_MS, startBusyPair, untilMidInterval, WARM_UP_ROUNDS } from "./servers.ts";
 
-/** New queries are sampled at every poll for their first minute. */
-const WARM_UP_ROUNDS = 14;
 /** Two whole cycles of the slowest read, which is of the histograms. */
 const POLLED_ROUNDS = 24;
 const IDLE_ROUNDS = 2;

@@ -6,6 +6,8 @@ import { keepIn } from "../system/keep.ts";
 
 export const DIGESTS = 1000;
 export const POLL_MS = 5000;
+/** New queries are sampled at every poll for their first minute. */
+export const WARM_UP_ROUNDS = 14;
 
 export interface BusyPair extends AsyncDisposable {
   mysql: MysqlServer;
