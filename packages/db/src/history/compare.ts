@@ -6,7 +6,7 @@ import { resolutionAt } from "@cachedeck/core/history/plan";
 import { ceilTo } from "@cachedeck/core/history/tiers";
 import { HOUR_MS } from "@cachedeck/core/time/units";
 import type { Pool } from "pg";
-import { measureQueries } from "./counts.ts";
+import { measureQueries, readPolling } from "./counts.ts";
 import { type Scope, Timeline } from "./timeline.ts";
 import { measureCluster, type RangeTotals, readQueryTotals } from "./totals.ts";
 
@@ -25,8 +25,9 @@ interface Side extends RangeTotals {
 async function readSide(pool: Pool, scope: Scope, queryId: number | undefined): Promise<Side> {
   if (queryId !== undefined) return { ...(await readQueryTotals(pool, { ...scope, queryId })), queries: new Map() };
   const timeline = await Timeline.open(pool, scope);
-  const measured = await measureCluster(timeline);
-  return { ...timeline.range, measured, queries: await measureQueries(timeline, measured.polledMs) };
+  const { polledMs } = await readPolling(timeline);
+  const [queries, measured] = await Promise.all([measureQueries(timeline, polledMs), measureCluster(timeline)]);
+  return { ...timeline.range, measured, queries };
 }
 
 export async function readComparison(

@@ -54,9 +54,12 @@ export async function readSavings(timeline: Timeline, windows: readonly Period[]
 }
 
 export async function measureCluster(timeline: Timeline): Promise<Measured> {
-  const { polledMs } = await readPolling(timeline);
-  const [savedUs = null] = await readSavings(timeline, [timeline.range]);
-  return { ...(await readClusterSums(timeline)), polledMs, savedUs };
+  const [{ polledMs }, [savedUs = null], sums] = await Promise.all([
+    readPolling(timeline),
+    readSavings(timeline, [timeline.range]),
+    readClusterSums(timeline),
+  ]);
+  return { ...sums, polledMs, savedUs };
 }
 
 export async function readClusterTotals(pool: Pool, scope: Scope): Promise<RangeTotals> {

@@ -42,6 +42,14 @@ async function watch(
   );
 }
 
+/** The CPU that the backend has spent on reads of its long statement history, by its own clock. */
+async function samplingCpuMs({ mysql }: BusyPair): Promise<number> {
+  const [row] = await mysql.query<{ ms: string }>(`
+    SELECT COALESCE(SUM(SUM_CPU_TIME), 0) / 1e9 AS ms FROM performance_schema.events_statements_summary_by_digest
+    WHERE SCHEMA_NAME = 'performance_schema' AND DIGEST_TEXT LIKE 'SELECT IF%TIMER_END%'`);
+  return Number(row?.ms);
+}
+
 /** What the real control service, at its defaults, costs a backend and a proxy beyond what they use when idle. */
 export async function measurePolling({ productFolder }: Bench): Promise<Result> {
   await using pair = await startBusyPair();
@@ -55,12 +63,21 @@ export async function measurePolling({ productFolder }: Bench): Promise<Result> 
   await product.call("POST", "/clusters/polled/nodes", { name: "backend", engine: "mysql", url: mysql.monitorUrl });
 
   await watch(pair, product, pids, WARM_UP_ROUNDS);
+  const sampledBeforeMs = await samplingCpuMs(pair);
   const polled = await watch(pair, product, pids, POLLED_ROUNDS);
+  const samplingPct = (100 * ((await samplingCpuMs(pair)) - sampledBeforeMs)) / (POLLED_ROUNDS * POLL_MS);
   const { total } = await product.call<{ total: number }>("GET", "/clusters/polled/queries?from=now-30s&active=true");
   await control.end("SIGTERM");
   const idle = await watch(pair, product, pids, IDLE_ROUNDS);
 
-  const result: Result = { keys: {}, details: { ...(await describeEngines(mysql, proxy)), activeQueries: total } };
+  const result: Result = {
+    keys: {},
+    details: {
+      ...(await describeEngines(mysql, proxy)),
+      activeQueries: total,
+      ofWhichSamplingPct: rounded(samplingPct),
+    },
+  };
   for (const name of ["backend", "proxy"]) {
     const usage = polled.get(name);
     const costPct = usage && rounded(usage.cpuPct - (idle.get(name)?.cpuPct ?? 0));

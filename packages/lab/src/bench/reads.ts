@@ -20,7 +20,7 @@ export function readsOver({ product, cluster, workload, toMs }: Generated, range
   const list = `/clusters/${cluster}/queries?limit=50`;
   const paths: Record<string, string> = {
     ...Object.fromEntries(LIST_SORTS.map((sort) => [`list by ${sort}`, `${list}&sort=${sort}`])),
-    "list of 200": `/clusters/${cluster}/queries?limit=200`,
+    "list, a further page": `/clusters/${cluster}/queries?limit=100&offset=100`,
     "list, narrow search": `${list}&search=REVIEWS_12`,
     "list by p95, wide search": `${list}&search=created_at&sort=p95Ms`,
     "list of cached": `${list}&cached=true`,

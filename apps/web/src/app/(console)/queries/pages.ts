@@ -1,4 +1,4 @@
-export const PAGE_SIZE = 200;
+export const PAGE_SIZE = 100;
 /** A page is read this many rows before it is needed. */
 const LOOK_AHEAD = 10;
 
