@@ -74,6 +74,8 @@ export class MissExaminer {
       samples.reduce((sum, sample) => sum + sample[field], 0);
     const fromMs = Math.min(nowMs - pollIntervalMs, ...batches.map((batch) => batch.fromMs));
     const enoughSinceMs = this.#book.samplingOf(queryId, sinceMs).executions.at(-ENOUGH_SAMPLED)?.atMs ?? sinceMs;
+    // Over less than a TTL, keys that come back in time for a hit would look new.
+    const lastTtlFromMs = Math.max(sinceMs, nowMs - ttlMs);
     const rules = await this.#rulesOf(cache);
     const rounds = Math.max(...ailing.map(({ trouble }) => trouble?.rounds ?? 0));
     const filled = nowMs - cache.changedAt.getTime() > Math.min(ttlMs, EVIDENCE_POLLS * pollIntervalMs);
@@ -94,7 +96,7 @@ export class MissExaminer {
       bypasses: total("bypasses"),
       rowsPerResult: total("executions") > 0 ? total("rowsSent") / total("executions") : null,
       prepared: (await store.prisma.variant.count({ where: { queryId, engine, prepared: true } })) > 0,
-      sampling: this.#book.samplingOf(queryId, Math.min(fromMs, enoughSinceMs)),
+      sampling: this.#book.samplingOf(queryId, Math.min(fromMs, enoughSinceMs, lastTtlFromMs)),
       settled:
         alertedSinceMs !== undefined || (wasWell ? rounds >= SETTLED_POLLS - 1 : filled && rounds >= SETTLED_POLLS),
     });
