@@ -68,6 +68,8 @@ export async function prepareConsole(options: LaunchOptions, { stack, signal }: 
     async serve(programs: Programs, extra?: Record<string, string>): Promise<void> {
       const { CACHEDECK_ADMIN_PASSWORD, CACHEDECK_ADMIN_TOKEN, ...inherited } = process.env;
       const env = {
+        // glibc otherwise keeps the memory that each of V8's threads has freed.
+        MALLOC_ARENA_MAX: "2",
         ...inherited,
         ...extra,
         DATABASE_URL: installation.databaseUrl,
