@@ -34,7 +34,8 @@ function invocation(
   args: string[],
   { env, command = BUILT_COMMAND, cwd, uid }: CommandOptions,
 ): Parameters<typeof spawn> {
-  const inherited = { ...process.env };
+  // Playwright sets FORCE_COLOR, and beside a person's NO_COLOR that makes Node print a warning.
+  const { FORCE_COLOR, ...inherited } = process.env;
   for (const name of Object.keys(inherited)) if (OWN_SETTINGS.test(name)) delete inherited[name];
   const [program = "", ...first] = command;
   return [program, [...first, ...args], { cwd, uid, gid: uid, env: { ...inherited, ...env } }];
