@@ -1,8 +1,7 @@
 import type { Judgement } from "@cachedeck/core/alerts/alert";
 import { type CacheWatch, NEW_CACHE_WATCH } from "@cachedeck/core/alerts/cache-watch";
 import { judgeRule, NEW_RULE_WATCH, nextRuleWatch, type RuleWatch, warmUpMs } from "@cachedeck/core/alerts/rule-watch";
-import { figuresOf } from "@cachedeck/core/history/figures";
-import { NO_TOTALS } from "@cachedeck/core/history/layout";
+import { figuresOf, idleFor } from "@cachedeck/core/history/figures";
 import { floorTo } from "@cachedeck/core/history/tiers";
 import { MINUTE_MS } from "@cachedeck/core/time/units";
 import { findRules } from "@cachedeck/db/alerts/stored";
@@ -43,7 +42,7 @@ export async function watchRules(
     const key = ["rule", rule.id, rule.metric, rule.threshold, rule.forMs, cache.queryId, changedMs].join(":");
     let watch = previous.watches[key] ?? NEW_RULE_WATCH;
     if (minute && fromMs >= changedMs + warmUpMs(cache.ttlMs)) {
-      const figures = figuresOf(minute.queries.get(cache.queryId) ?? { ...NO_TOTALS, polledMs: minute.polledMs });
+      const figures = figuresOf(minute.queries.get(cache.queryId) ?? idleFor(minute.polledMs));
       watch = nextRuleWatch(watch, rule, { ...figures, atMs: toMs, spanMs: MINUTE_MS });
     }
     watches[key] = watch;

@@ -33,7 +33,7 @@ async function compare(store: Store, cluster: string, scope: ComparisonScope, li
     query: (scope.queryId && byId.get(scope.queryId)) || null,
     before: describeTotals(before),
     after: describeTotals(after),
-    distribution: barsOf(before.measured.distribution, after.measured.distribution),
+    distribution: barsOf(before.distribution, after.distribution),
     movers: {
       calls: describe(movers.calls),
       hitRatio: describe(movers.hitRatio),

@@ -1,6 +1,5 @@
 import { ALERT_KINDS } from "@cachedeck/core/alerts/alert";
-import { figuresOf } from "@cachedeck/core/history/figures";
-import { NO_TOTALS } from "@cachedeck/core/history/layout";
+import { figuresOf, idleFor } from "@cachedeck/core/history/figures";
 import { MINUTE_MS } from "@cachedeck/core/time/units";
 import { clip } from "@cachedeck/core/words";
 import { exists, findCaches } from "@cachedeck/db/caches/stored";
@@ -43,7 +42,7 @@ async function putCaches({ prisma, pool }: Store, cluster: Cluster, nowMs: numbe
   });
   for (const { queryId, query, engine, kind, state, ttlMs } of caches) {
     const labels = { cluster: cluster.name, query_id: String(queryId) };
-    const figures = figuresOf(queries.get(queryId) ?? { ...NO_TOTALS, polledMs });
+    const figures = figuresOf(queries.get(queryId) ?? idleFor(polledMs));
     put("cache_info", { ...labels, schema: query.schema, engine, state, sql: clip(query.text, 120) }, 1);
     put("cache_ttl_seconds", labels, kind === "deep" ? null : seconds(ttlMs));
     put("cache_calls_per_second", labels, figures.callsPerSecond);

@@ -26,11 +26,13 @@ export function addDistributions(a: Distribution, b: Distribution): Distribution
  * geometric middle is within 2.33% of the true figure.
  */
 export function quantileMs(distribution: Distribution, fraction: number): number | null {
+  const size = sizeOf(distribution);
   // The tolerance keeps 0.95 × 20 from rounding up to rank 20.
-  let rank = Math.max(1, Math.ceil(sizeOf(distribution) * fraction - 1e-6));
-  for (let bucket = 0; bucket < distribution.length; bucket++) {
-    rank -= distribution[bucket] ?? 0;
-    if (rank <= 0) return bucketEndMs(bucket - 0.5);
+  let slower = size - Math.max(1, Math.ceil(size * fraction - 1e-6));
+  if (slower < 0) return null;
+  for (let bucket = distribution.length - 1; bucket >= 0; bucket--) {
+    slower -= distribution[bucket] ?? 0;
+    if (slower < 0) return bucketEndMs(bucket - 0.5);
   }
   return null;
 }

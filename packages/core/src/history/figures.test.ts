@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { figuresOf } from "./figures.ts";
+import { figuresOf, percentilesOf } from "./figures.ts";
 import { NO_COUNTS } from "./layout.ts";
 
 /** `count` executions in the bucket that ends at `ms`. */
@@ -9,8 +9,10 @@ function distributionOf(...pairs: [ms: number, count: number][]) {
   return distribution;
 }
 
-const figures = (counts, rest = {}) =>
-  figuresOf({ counts: { ...NO_COUNTS, ...counts }, distribution: [], polledMs: 10_000, ...rest });
+function figures(some, { distribution = [], ...rest } = {}) {
+  const counts = { ...NO_COUNTS, ...some };
+  return figuresOf({ counts, p95: percentilesOf(counts, distribution), polledMs: 10_000, ...rest });
+}
 const ran = (executions, costUs) => ({ executions, cpuExecutions: executions, cpuUs: executions * costUs });
 
 describe("figures", () => {

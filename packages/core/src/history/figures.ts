@@ -1,4 +1,5 @@
 import { type Distribution, quantileMs } from "./distribution.ts";
+import { NO_COUNTS } from "./layout.ts";
 import { NOTES, type Note } from "./notes.ts";
 import type { QueryCounts } from "./sample.ts";
 
@@ -21,10 +22,17 @@ export type Figures = Record<FigureName, number | null> & { notes: Partial<Recor
 const P95 = 0.95;
 const HIT_BOUND_MS = 0.1;
 
+/** All that the figures need of a distribution. A read of every query keeps these, and not thousands of histograms. */
+export interface Percentiles {
+  /** The 95th of the calls, among which hits come first. */
+  ofCallsMs: number | null;
+  ofExecutionsMs: number | null;
+}
+
 /** What was counted over one period, and what else its figures depend on. */
 export interface Measured {
   counts: QueryCounts;
-  distribution: Distribution;
+  p95: Percentiles;
   /** How much of the period was polled. Rates are per second polled, so that a gap does not dilute them. */
   polledMs: number;
   /** CPU per execution when it was last measured before this period. */
@@ -63,6 +71,20 @@ function callsOf(measured: Measured): number {
 /** Layers are polled a moment apart, so over a short period an inner one can report more hits than there were calls. */
 function hitRatioOf({ calls, hits }: QueryCounts): number {
   return calls > 0 ? Math.min(1, hits / calls) : 0;
+}
+
+export function percentilesOf(counts: QueryCounts, distribution: Distribution): Percentiles {
+  const hitRatio = hitRatioOf(counts);
+  const ofExecutionsMs = quantileMs(distribution, P95);
+  const ofCallsMs = hitRatio === 0 ? ofExecutionsMs : quantileMs(distribution, (P95 - hitRatio) / (1 - hitRatio));
+  return { ofCallsMs, ofExecutionsMs };
+}
+
+const NO_PERCENTILES: Percentiles = { ofCallsMs: null, ofExecutionsMs: null };
+
+/** A query that did nothing. */
+export function idleFor(polledMs: number): Measured {
+  return { counts: NO_COUNTS, p95: NO_PERCENTILES, polledMs, lastCostUs: null };
 }
 
 /** Doubt about a smaller share of the calls than this changes no digit that is shown. */
@@ -121,13 +143,12 @@ const READINGS: Record<FigureName, (measured: Measured) => Reading> = {
 
   p95Ms(measured: Measured): Reading {
     if (callsOf(measured) === 0) return NOTES.noCalls;
-    const hitRatio = hitRatioOf(measured.counts);
-    if (hitRatio >= P95) return [HIT_BOUND_MS, NOTES.fromCache];
-    const p95Ms = quantileMs(measured.distribution, (P95 - hitRatio) / (1 - hitRatio));
+    if (hitRatioOf(measured.counts) >= P95) return [HIT_BOUND_MS, NOTES.fromCache];
+    const p95Ms = measured.p95.ofCallsMs;
     return p95Ms === null ? whyNone(measured, NOTES.noHistogram) : bounded(p95Ms, measured, NOTES.doubtfulHigh);
   },
 
-  backendP95Ms: (measured) => quantileMs(measured.distribution, P95) ?? whyNone(measured, NOTES.noHistogram),
+  backendP95Ms: (measured) => measured.p95.ofExecutionsMs ?? whyNone(measured, NOTES.noHistogram),
 
   cpuMsPerCall(measured: Measured): Reading {
     const { calls, refreshes } = measured.counts;

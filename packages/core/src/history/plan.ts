@@ -58,6 +58,36 @@ export function planBuckets(horizons: Horizons, { fromMs, toMs }: Period, record
   return buckets;
 }
 
+/** The same sums as a plan's, from fewer buckets. */
+export interface Shortcut {
+  added: Bucket[];
+  takenAway: Bucket[];
+}
+
+/**
+ * Where a plan holds most of a coarser bucket, it is quicker to read that and take the rest away: 9 minutes are 10
+ * less 1. `isSum` tells whether a rolled-up bucket holds just what its finer ones do.
+ */
+export function shorten(horizons: Horizons, plan: readonly Bucket[], isSum: (bucket: Bucket) => boolean): Shortcut {
+  const shortcut: Shortcut = { added: [], takenAway: [] };
+  let pending = plan;
+  for (const { level, stepMs } of TIERS.slice(1)) {
+    const { finer = [], coarser = [] } = Object.groupBy(pending, (each) => (each.level < level ? "finer" : "coarser"));
+    for (const [fromMs, parts] of Map.groupBy(finer, (each) => floorTo(each.fromMs, stepMs))) {
+      const whole = { level, fromMs, toMs: fromMs + stepMs };
+      const restCount = stepMs / tierAt(level - 1).stepMs - parts.length;
+      if (restCount + 1 < parts.length && whole.toMs <= completeUntil(horizons, level) && isSum(whole)) {
+        const starts = new Set(parts.map((part) => part.fromMs));
+        shortcut.takenAway.push(...bucketsOver(level - 1, whole).filter((each) => !starts.has(each.fromMs)));
+        coarser.push(whole);
+      } else shortcut.added.push(...parts);
+    }
+    pending = coarser;
+  }
+  shortcut.added.push(...pending);
+  return shortcut;
+}
+
 /** Every bucket of one tier that `period` touches. */
 export function bucketsOver(level: number, { fromMs, toMs }: Period): Bucket[] {
   const { stepMs } = tierAt(level);

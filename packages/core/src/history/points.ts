@@ -1,6 +1,6 @@
 import { MINUTE_MS, SECOND_MS } from "../time/units.ts";
 import { addDistributions, type Distribution } from "./distribution.ts";
-import { costUsOf, FIGURE_NAMES, type Figures, figuresOf, isUnproxied } from "./figures.ts";
+import { costUsOf, FIGURE_NAMES, type Figures, figuresOf, isUnproxied, percentilesOf } from "./figures.ts";
 import type { QueryTotals } from "./layout.ts";
 import { NOTES } from "./notes.ts";
 import type { Period } from "./period.ts";
@@ -71,8 +71,8 @@ export function pointsOf(windows: readonly WindowTotals[], stepMs: number, earli
   let lastCostUs = earlierCostUs;
 
   return windows.map((window) => {
-    const distribution = distributions.get(window) ?? [];
-    const figures = figuresOf({ ...window, distribution, lastCostUs, isUnproxied: seriesIsUnproxied });
+    const p95 = percentilesOf(window.counts, distributions.get(window) ?? []);
+    const figures = figuresOf({ ...window, p95, lastCostUs, isUnproxied: seriesIsUnproxied });
     lastCostUs = costUsOf(window.counts) ?? lastCostUs;
     const coverage = coverageOf(window, stepMs);
     if (coverage === "spread") for (const name of FIGURE_NAMES) figures.notes[name] ??= NOTES.spread;

@@ -63,6 +63,11 @@ export class Tally {
     return block?.[index & (BLOCK_SIZE - 1)] ?? 0;
   }
 
+  /** The sums from `start` on, until the tally next changes. Only for indexes within the first block. */
+  view(start: number): Float64Array {
+    return this.#first.subarray(start, Math.max(start, this.#length));
+  }
+
   /** A copy of the sums from `start` to the last that is not zero. Only for indexes within the first block. */
   from(start: number): number[] {
     // Thousands of typed arrays, which live outside the heap, would bring on a full collection every few reads.
@@ -83,7 +88,7 @@ export class Tally {
   }
 
   /** Every read spends most of its time here, so the usual entry, of one or two bytes, is decoded in place. */
-  addPacked(reader: ByteReader): void {
+  addPacked(reader: ByteReader, sign: 1 | -1 = 1): void {
     const { bytes } = reader;
     let { position } = reader;
     let index = -1;
@@ -111,7 +116,7 @@ export class Tally {
         blockEnd = (index | (BLOCK_SIZE - 1)) + 1;
       }
       const place = index & (BLOCK_SIZE - 1);
-      block[place] = (block[place] ?? 0) + value;
+      block[place] = (block[place] ?? 0) + sign * value;
     }
     reader.position = position;
     this.#length = Math.max(this.#length, index + 1);
@@ -129,6 +134,12 @@ export class Tally {
         if (value) visit(value, start + place);
       }
     }
+  }
+
+  /** Drops the zeros that taking away left at the end, and returns the length that remains. */
+  trim(): number {
+    while (this.#length > 0 && this.get(this.#length - 1) === 0) this.#length--;
+    return this.#length;
   }
 
   clear(): void {

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { DAY_MS, HOUR_MS } from "../time/units.ts";
 import { NO_COUNTS } from "./layout.ts";
-import { keptFrom, planBuckets, snapOutward } from "./plan.ts";
+import { keptFrom, planBuckets, shorten, snapOutward } from "./plan.ts";
 import { pointsOf } from "./points.ts";
 import { floorTo, LONGEST_RANGE_MS, TIERS } from "./tiers.ts";
 import { chartWindows, localTime } from "./windows.ts";
@@ -33,6 +33,22 @@ describe("a range", () => {
       expect(buckets.length).toBeLessThan(90);
     });
     fc.assert(property, { seed: 3, numRuns: 300 });
+  });
+
+  it("is covered just once by a shortcut, which never has more buckets", () => {
+    const property = fc.property(range, (asked) => {
+      const { fromMs, toMs } = snapOutward(STEADY, asked);
+      const plan = planBuckets(STEADY, { fromMs, toMs }, EVER);
+      const { added, takenAway } = shorten(STEADY, plan, () => true);
+      const all = [...added, ...takenAway];
+      const over = (buckets, atMs) => buckets.filter((each) => each.fromMs <= atMs && atMs < each.toMs).length;
+      for (const atMs of all.flatMap((each) => [each.fromMs, each.toMs])) {
+        expect(over(added, atMs) - over(takenAway, atMs)).toBe(Number(atMs >= fromMs && atMs < toMs));
+      }
+      expect(all.every(({ level, fromMs }) => fromMs >= keptFrom(STEADY, level))).toBe(true);
+      expect(all.length).toBeLessThanOrEqual(plan.length);
+    });
+    fc.assert(property, { seed: 3, numRuns: 100 });
   });
 
   it("is charted in windows whose buckets cover it all, in any zone", () => {

@@ -1,6 +1,6 @@
 import { type Changes, periodsAround, rankChanges } from "@cachedeck/core/history/compare";
-import type { Measured } from "@cachedeck/core/history/figures";
-import { NO_TOTALS } from "@cachedeck/core/history/layout";
+import type { Distribution } from "@cachedeck/core/history/distribution";
+import { idleFor, type Measured } from "@cachedeck/core/history/figures";
 import type { Period } from "@cachedeck/core/history/period";
 import { resolutionAt } from "@cachedeck/core/history/plan";
 import { ceilTo } from "@cachedeck/core/history/tiers";
@@ -8,7 +8,7 @@ import { HOUR_MS } from "@cachedeck/core/time/units";
 import type { Pool } from "pg";
 import { measureQueries, readPolling } from "./counts.ts";
 import { type Scope, Timeline } from "./timeline.ts";
-import { measureCluster, type RangeTotals, readQueryTotals } from "./totals.ts";
+import { measureCluster, type RangeTotals, readSums } from "./totals.ts";
 
 export interface ComparisonScope {
   clusterId: number;
@@ -18,28 +18,38 @@ export interface ComparisonScope {
   after: Period;
 }
 
-interface Side extends RangeTotals {
+export interface ComparedTotals extends RangeTotals {
+  distribution: Distribution;
+}
+
+interface Side extends ComparedTotals {
+  /** Empty where one query is compared. */
   queries: Map<number, Measured>;
 }
 
 async function readSide(pool: Pool, scope: Scope, queryId: number | undefined): Promise<Side> {
-  if (queryId !== undefined) return { ...(await readQueryTotals(pool, { ...scope, queryId })), queries: new Map() };
   const timeline = await Timeline.open(pool, scope);
   const { polledMs } = await readPolling(timeline);
-  const [queries, measured] = await Promise.all([measureQueries(timeline, polledMs), measureCluster(timeline)]);
-  return { ...timeline.range, measured, queries };
+  const [queries, cluster, { distribution }] = await Promise.all([
+    measureQueries(timeline, polledMs, queryId === undefined ? undefined : [queryId]),
+    queryId === undefined ? measureCluster(timeline) : null,
+    readSums(timeline, queryId),
+  ]);
+  if (cluster) return { ...timeline.range, measured: cluster, distribution, queries };
+  const [measured = idleFor(polledMs)] = queries.values();
+  return { ...timeline.range, measured, distribution, queries: new Map() };
 }
 
 export async function readComparison(
   pool: Pool,
   { clusterId, queryId, ...periods }: ComparisonScope,
-): Promise<{ before: RangeTotals; after: RangeTotals } & Changes> {
+): Promise<{ before: ComparedTotals; after: ComparedTotals } & Changes> {
   const [before, after] = await Promise.all([
     readSide(pool, { clusterId, ...periods.before }, queryId),
     readSide(pool, { clusterId, ...periods.after }, queryId),
   ]);
   const measuredIn = ({ queries, measured }: Side, id: number): Measured =>
-    queries.get(id) ?? { ...NO_TOTALS, polledMs: measured.polledMs };
+    queries.get(id) ?? idleFor(measured.polledMs);
   const changes = [...new Set([...before.queries.keys(), ...after.queries.keys()])].map((id) => ({
     queryId: id,
     before: measuredIn(before, id),

@@ -1,8 +1,8 @@
-import { costUsOf, lacksCost, type Measured } from "@cachedeck/core/history/figures";
-import { type QueryTotals, unpackCounts, unpackQuery } from "@cachedeck/core/history/layout";
+import { costUsOf, lacksCost, type Measured, percentilesOf } from "@cachedeck/core/history/figures";
+import { HISTOGRAM_START, type QueryTotals, unpackCounts, unpackQuery } from "@cachedeck/core/history/layout";
 import type { Period } from "@cachedeck/core/history/period";
 import type { Polling } from "@cachedeck/core/history/points";
-import { type Records, sumRecords } from "@cachedeck/core/history/records";
+import { sumRecords, type Term } from "@cachedeck/core/history/records";
 import type { QueryCounts } from "@cachedeck/core/history/sample";
 import { Tally } from "@cachedeck/core/history/tally";
 import { floorTo } from "@cachedeck/core/history/tiers";
@@ -30,7 +30,7 @@ export interface QueryWindow extends Polling {
 }
 
 export function unpackAll<Value>(
-  lists: readonly Records[],
+  lists: readonly Term[],
   unpack: (tally: Tally) => Value,
   scratch: Tally = new Tally(),
 ): Map<number, Value> {
@@ -82,8 +82,8 @@ export async function measureQueries(
   queryIds?: readonly number[],
 ): Promise<Map<number, Measured>> {
   const queries = await readOverRange(timeline, queryIds, (tally): Measured => {
-    const { counts, distribution } = unpackQuery(tally);
-    return { counts, distribution, polledMs, lastCostUs: null };
+    const counts = unpackCounts(tally);
+    return { counts, p95: percentilesOf(counts, tally.view(HISTOGRAM_START)), polledMs, lastCostUs: null };
   });
   const lacking = [...queries].filter(([, { counts }]) => lacksCost(counts));
   const costsUs = await readEarlierCosts(

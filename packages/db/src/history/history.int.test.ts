@@ -16,8 +16,9 @@ import { applyRetention, BUDGET_SETTING, readStorage } from "./retention.ts";
 import { rollUp } from "./roll-up.ts";
 import { readClusterSeries, readQuerySeries } from "./series.ts";
 import { readState } from "./state.ts";
-import { sampleOf, writeBatch } from "./testing.ts";
-import { readClusterTotals } from "./totals.ts";
+import { bucketOf, sampleOf, writeBatch } from "./testing.ts";
+import { Timeline } from "./timeline.ts";
+import { readClusterTotals, readSums } from "./totals.ts";
 
 const T0 = Date.UTC(2026, 2, 20);
 const ALL_TIME = { fromMs: T0 - 400 * DAY_MS, toMs: T0 + 1400 * DAY_MS };
@@ -74,7 +75,7 @@ describe("totals", () => {
       const misses = sum(batches.map((each) => each.misses));
       const expected = { calls: hits + misses, hits, executions: misses, cpuUs: misses * 500 };
 
-      const { counts, distribution } = (await readQueryMeasures(pool, { clusterId, ...ALL_TIME })).queries.get(1);
+      const { counts, distribution } = await readSums(await Timeline.open(pool, { clusterId, ...ALL_TIME }), 1);
       expect(counts).toMatchObject(expected);
       expect(sizeOf(distribution)).toBe(misses);
       expect((await readClusterTotals(pool, { clusterId, ...ALL_TIME })).measured.counts).toMatchObject(expected);
@@ -93,6 +94,28 @@ describe("totals", () => {
       }
     });
     await fc.assert(property, { seed: 4, numRuns: 8, endOnFailure: true });
+  });
+
+  it("of any range are the sum of its minutes, with an outage in it or beside it", async () => {
+    for (let minute = 0; minute < 130; minute++) {
+      if (minute >= 62 && minute < 69) continue;
+      await write(minute * 60, minute * 60 + 5, sampleOf(1, 40, 0, 1 + minute), sampleOf(100 + minute, 1));
+    }
+    await write(62 * 60, 69 * 60, sampleOf(1, 280));
+    await write(100 * 60, 127 * 60, sampleOf(2, 2700));
+    await rollUp(pool, clusterId, T0 + 3 * HOUR_MS);
+    const property = fc.asyncProperty(fc.nat(129), fc.nat(129), async (a, b) => {
+      const minutes = Array.from({ length: Math.abs(a - b) + 1 }, (_, place) => Math.min(a, b) + place);
+      const range = scope(minutes[0] * 60, minutes.at(-1) * 60 + 60);
+      const counts = await readQueryCounts(pool, range);
+      const polled = minutes.filter((minute) => minute < 62 || minute >= 69);
+      expect([...counts.keys()].filter((id) => id >= 100)).toEqual(polled.map((minute) => 100 + minute));
+      expect(counts.get(1).calls).toBe(40 * minutes.length);
+      expect(counts.get(2)?.calls ?? 0).toBe(100 * minutes.filter((minute) => minute >= 100 && minute < 127).length);
+      const { distribution } = await readSums(await Timeline.open(pool, range), 1);
+      expect(distribution.length - 1).toBe(bucketOf(1 + (polled.at(-1) ?? 0)));
+    });
+    await fc.assert(property, { seed: 5, numRuns: 60, examples: [[1, 58]] });
   });
 
   it("add up over batches for the same period, and count that period as polled once", async () => {

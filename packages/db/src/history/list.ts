@@ -1,6 +1,6 @@
 import type { Column } from "@cachedeck/core/history/columns";
-import { type Figures, figureOf, figuresOf, lacksCost, type Measured } from "@cachedeck/core/history/figures";
-import { NO_TOTALS } from "@cachedeck/core/history/layout";
+import { type Figures, figureOf, figuresOf, idleFor, lacksCost, type Measured } from "@cachedeck/core/history/figures";
+import { NO_COUNTS } from "@cachedeck/core/history/layout";
 import type { Period } from "@cachedeck/core/history/period";
 import { type QuerySort, RANKINGS, sortRanked } from "@cachedeck/core/history/ranking";
 import type { QueryCounts } from "@cachedeck/core/history/sample";
@@ -9,7 +9,7 @@ import { sparklineWindows } from "@cachedeck/core/history/windows";
 import type { Pool } from "pg";
 import { measureQueries, readEarlierCosts, readPolling } from "./counts.ts";
 import { type Scope, Timeline } from "./timeline.ts";
-import { cpuShareOf, readClusterSums } from "./totals.ts";
+import { cpuShareOf, readSums } from "./totals.ts";
 
 export interface QueryFilter {
   search?: string | undefined;
@@ -69,10 +69,11 @@ async function measureByColumns(
   const [window] = await timeline.readColumns([timeline.range], ["calls", "unproxied", ...extra]);
   const polledMs = window?.polledMs ?? 0;
   const sums = new Map([...(window?.columns ?? [])].map(([column, packed]) => [column, Tally.of(packed)]));
+  const { p95 } = idleFor(polledMs);
   const measure = (queryId: number): Measured => {
-    const counts: QueryCounts = { ...NO_TOTALS.counts };
+    const counts: QueryCounts = { ...NO_COUNTS };
     for (const [column, sum] of sums) counts[column === "unproxied" ? "executions" : column] = sum.get(queryId);
-    return { counts, distribution: NO_TOTALS.distribution, polledMs, lastCostUs: null };
+    return { counts, p95, polledMs, lastCostUs: null };
   };
   return { polledMs, measure };
 }
@@ -106,7 +107,7 @@ export async function rankQueries(pool: Pool, scope: RankingScope): Promise<Quer
   ]);
 
   const ranking = RANKINGS[scope.sort];
-  const idle = { ...NO_TOTALS, polledMs };
+  const idle = idleFor(polledMs);
   const ranked = found
     .map((queryId) => {
       const measured = measures.get(queryId) ?? idle;
@@ -129,11 +130,11 @@ export async function readRowFigures(
 ): Promise<Map<number, Figures & { cpuShare: number | null }>> {
   const [queries, cluster] = await Promise.all([
     measures ?? measureQueries(timeline, polledMs, queryIds),
-    readClusterSums(timeline),
+    readSums(timeline),
   ]);
   return new Map(
     queryIds.map((queryId) => {
-      const measured = queries.get(queryId) ?? { ...NO_TOTALS, polledMs };
+      const measured = queries.get(queryId) ?? idleFor(polledMs);
       const figures = figuresOf(measured);
       return [queryId, { ...figures, cpuShare: cpuShareOf(measured, figures.cpuCores, cluster.counts.cpuUs) }];
     }),

@@ -1,6 +1,7 @@
 import { type NodeTotals, type PlacementTotals, unpackNode, unpackPlacements } from "@cachedeck/core/history/layout";
 import type { Period } from "@cachedeck/core/history/period";
 import { type Coverage, coverageOf } from "@cachedeck/core/history/points";
+import type { Term } from "@cachedeck/core/history/records";
 import { Tally } from "@cachedeck/core/history/tally";
 import type { Pool } from "pg";
 import { type QueriesScope, unpackAll } from "./counts.ts";
@@ -25,7 +26,7 @@ async function readRecordSeries<Value>(
   const pollings = await timeline.readColumns(windows, []);
   const records = await timeline.readRecords(windows, kind, [key]);
   const scratch = new Tally();
-  const sumOf = (lists: Uint8Array[]): Value => unpackAll(lists, unpack, scratch).get(key) ?? none;
+  const sumOf = (lists: Term[]): Value => unpackAll(lists, unpack, scratch).get(key) ?? none;
   return {
     ...timeline.range,
     stepMs,

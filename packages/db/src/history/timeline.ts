@@ -1,14 +1,18 @@
 import { type Column, packColumns } from "@cachedeck/core/history/columns";
 import { RECORD_KINDS, type RecordKind } from "@cachedeck/core/history/layout";
 import { lengthOf, overlapOf, type Period, unionOf } from "@cachedeck/core/history/period";
-import { type Bucket, planBuckets, snapOutward } from "@cachedeck/core/history/plan";
+import { type Bucket, planBuckets, type Shortcut, shorten, snapOutward } from "@cachedeck/core/history/plan";
 import type { Polling } from "@cachedeck/core/history/points";
-import { type Records, selectRecords } from "@cachedeck/core/history/records";
+import { type Records, selectRecords, type Term } from "@cachedeck/core/history/records";
 import { shareOf } from "@cachedeck/core/history/spread";
+import { DAY_MS } from "@cachedeck/core/time/units";
 import type { Pool } from "pg";
 import { checkLayout } from "./buckets.ts";
 import { fetchColumns, fetchEveryRecord, fetchRecords, fetchSpanRecords } from "./fetch.ts";
 import { type ClusterState, STATE_FIELDS } from "./state.ts";
+
+/** Neither snapping nor a shortcut takes a read further than this from its range. */
+const MARGIN_MS = DAY_MS;
 
 export interface Scope extends Period {
   clusterId: number;
@@ -37,7 +41,7 @@ export interface ColumnWindow extends Polling {
 
 export interface RecordWindow extends Period {
   /** The window's records are the sum of these. */
-  lists: Records[];
+  lists: Term[];
 }
 
 /** One cluster's history around one range. Every read goes through here, so none can leave out a tier or a span. */
@@ -58,16 +62,15 @@ export class Timeline {
   }
 
   static async open(pool: Pool, scope: Scope): Promise<Timeline> {
-    // Snapping widens a range by less than a day.
     const { rows } = await pool.query<{ state: ClusterState; spans: Span[] }>({
       name: "history-open",
       text: `
         SELECT json_build_object(${STATE_FIELDS}) AS state, to_json(ARRAY(
           SELECT json_build_object('id', id, 'layout', layout, 'homeLevel', home_tier, 'fromMs', from_ms, 'toMs', to_ms)
-          FROM history.spans WHERE cluster_id = $1 AND to_ms > $2::bigint - 86400000 AND from_ms < $3::bigint + 86400000
+          FROM history.spans WHERE cluster_id = $1 AND to_ms > $2::bigint AND from_ms < $3::bigint
         )) AS spans
         FROM history.clusters c WHERE cluster_id = $1`,
-      values: [scope.clusterId, Math.floor(scope.fromMs), Math.ceil(scope.toMs)],
+      values: [scope.clusterId, Math.floor(scope.fromMs - MARGIN_MS), Math.ceil(scope.toMs + MARGIN_MS)],
     });
     const empty = { firstMs: 0, lastMs: 0, pollMs: 0, keptFromMs: [], completeUntilMs: [] };
     const { state = empty, spans = [] } = rows[0] ?? {};
@@ -117,16 +120,30 @@ export class Timeline {
   /** The records of each window. With `keys`, only those. */
   async readRecords(windows: readonly Period[], kind: RecordKind, keys?: readonly number[]): Promise<RecordWindow[]> {
     const plans = windows.map((window) => this.#plan(window));
-    const buckets = plans.flatMap((plan) => plan.buckets);
+    const shortcuts = plans.map(({ buckets }) => this.#shorten(buckets));
+    const buckets = shortcuts.flatMap(({ added, takenAway }) => [...added, ...takenAway]);
     const stored = keys
       ? await fetchRecords(this.#pool, this.#clusterId, buckets, kind, keys)
       : await fetchEveryRecord(this.#pool, this.#clusterId, buckets, kind);
     const shares = await this.#readShares(plans, kind, keys);
+    const recordsIn = (list: Bucket[] = []): Records[] => list.flatMap((bucket) => stored.get(bucket) ?? []);
     return windows.map(({ fromMs, toMs }, place) => ({
       fromMs,
       toMs,
-      lists: [...(plans[place]?.buckets ?? []).flatMap((bucket) => stored.get(bucket) ?? []), ...(shares[place] ?? [])],
+      lists: [
+        ...recordsIn(shortcuts[place]?.added),
+        ...(shares[place] ?? []),
+        ...recordsIn(shortcuts[place]?.takenAway).map((less) => ({ less })),
+      ],
     }));
+  }
+
+  /** A span is in the buckets of its home tier and not in the finer ones, so those do not add up to them. */
+  #shorten(buckets: Bucket[]): Shortcut {
+    const isSum = (bucket: Bucket): boolean =>
+      lengthOf(bucket) <= MARGIN_MS &&
+      !this.#spans.some((span) => span.homeLevel >= bucket.level && overlapOf(span, bucket));
+    return buckets.length < 3 ? { added: buckets, takenAway: [] } : shorten(this.state, buckets, isSum);
   }
 
   #plan(window: Period): Plan {

@@ -1,4 +1,4 @@
-import { costUsOf, type Measured } from "@cachedeck/core/history/figures";
+import { costUsOf, idleFor, type Measured, percentilesOf } from "@cachedeck/core/history/figures";
 import { CLUSTER_KEY, NO_TOTALS, type QueryTotals, unpackQuery } from "@cachedeck/core/history/layout";
 import type { Period } from "@cachedeck/core/history/period";
 import { Tally } from "@cachedeck/core/history/tally";
@@ -10,12 +10,14 @@ export interface RangeTotals extends Period {
   measured: Measured;
 }
 
-export async function readClusterSums(timeline: Timeline): Promise<QueryTotals> {
-  const [window] = await timeline.readRecords([timeline.range], "cluster", [CLUSTER_KEY]);
-  return unpackAll(window?.lists ?? [], unpackQuery).get(CLUSTER_KEY) ?? NO_TOTALS;
+/** Of one query, or of the whole cluster. */
+export async function readSums(timeline: Timeline, queryId?: number): Promise<QueryTotals> {
+  const [kind, key] = queryId === undefined ? (["cluster", CLUSTER_KEY] as const) : (["query", queryId] as const);
+  const [window] = await timeline.readRecords([timeline.range], kind, [key]);
+  return unpackAll(window?.lists ?? [], unpackQuery).get(key) ?? NO_TOTALS;
 }
 
-export function cpuShareOf({ counts }: QueryTotals, cpuCores: number | null, clusterCpuUs: number): number | null {
+export function cpuShareOf({ counts }: Measured, cpuCores: number | null, clusterCpuUs: number): number | null {
   return cpuCores === null || clusterCpuUs === 0 ? null : Math.min(1, counts.cpuUs / clusterCpuUs);
 }
 
@@ -54,12 +56,12 @@ export async function readSavings(timeline: Timeline, windows: readonly Period[]
 }
 
 export async function measureCluster(timeline: Timeline): Promise<Measured> {
-  const [{ polledMs }, [savedUs = null], sums] = await Promise.all([
+  const [{ polledMs }, [savedUs = null], { counts, distribution }] = await Promise.all([
     readPolling(timeline),
     readSavings(timeline, [timeline.range]),
-    readClusterSums(timeline),
+    readSums(timeline),
   ]);
-  return { ...sums, polledMs, savedUs };
+  return { counts, p95: percentilesOf(counts, distribution), polledMs, savedUs };
 }
 
 export async function readClusterTotals(pool: Pool, scope: Scope): Promise<RangeTotals> {
@@ -76,7 +78,7 @@ export async function readQueryTotals(
   const queries = await measureQueries(timeline, polledMs, [scope.queryId]);
   return {
     ...timeline.range,
-    measured: queries.get(scope.queryId) ?? { ...NO_TOTALS, polledMs },
-    clusterCpuUs: (await readClusterSums(timeline)).counts.cpuUs,
+    measured: queries.get(scope.queryId) ?? idleFor(polledMs),
+    clusterCpuUs: (await readSums(timeline)).counts.cpuUs,
   };
 }
