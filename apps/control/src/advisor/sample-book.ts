@@ -21,9 +21,9 @@ export const HORIZON_MS = 600_000;
 const WRITES_HORIZON_MS = 300_000;
 /** The share of a backend's core that sampling may use. */
 const BACKEND_BUDGET = 0.01;
-/** A read costs a backend much the same however little is new, so it waits for this share of the history to be. */
-const RING_SHARE = 0.45;
-const MAX_WAIT_POLLS = 5;
+/** A read costs a backend much the same however little is new, so it waits until up to this share of the history is. */
+const RING_SHARE = 0.82;
+const MAX_WAIT_POLLS = 8;
 /** What a read costs this process, as profiled. */
 const COST_MS = { backend: 1, row: 0.004 };
 /** For all the clusters of this process: about 25 MB. */
@@ -105,8 +105,8 @@ export class SampleBook {
       this.#affordableAtMs = Math.max(budget.charge(ownCostMs, startedAtMs), startedAtMs + restMs);
       const { pollIntervalMs } = this.#context;
       const turnoversMs = samples.map(({ fromMs, toMs, rows, ringRows }) => ((toMs - fromMs) * ringRows) / (rows + 1));
-      const waitMs = Math.min(MAX_WAIT_POLLS * pollIntervalMs, Math.min(...turnoversMs) * RING_SHARE);
-      this.#neededAtMs = startedAtMs + waitMs - pollIntervalMs / 2;
+      const polls = Math.min(MAX_WAIT_POLLS, Math.floor((Math.min(...turnoversMs) * RING_SHARE) / pollIntervalMs));
+      this.#neededAtMs = startedAtMs + (polls - 0.5) * pollIntervalMs;
     }
   }
 

@@ -9,14 +9,30 @@ import { MONITORING_SCHEMA } from "./digests.ts";
 import { type Instruments, missingMeasurements, readInstruments, switchOn } from "./instruments.ts";
 import { listLimits } from "./limits.ts";
 import { type Baseline, isDigestTableFull, pollBackend } from "./poll.ts";
-import { changeQueryCache, queryCacheSettings, readQueryCache, resetQueryCache } from "./query-cache.ts";
-import { readReplication } from "./replication.ts";
+import {
+  changeQueryCache,
+  type QueryCache,
+  queryCacheSettings,
+  readQueryCache,
+  resetQueryCache,
+} from "./query-cache.ts";
+import { type Replication, readReplication } from "./replication.ts";
 import { Sampler } from "./sampler.ts";
 import { identifyServer, missingGrant, type Server } from "./server.ts";
 import { TransactionWatch } from "./transactions.ts";
 
 /** How often to try again for a measurement that the account was not allowed to switch on. */
 const SWITCH_ON_INTERVAL_MS = 60_000;
+const SHARED_STATE_MS = 1000;
+
+type Use = "poll" | "profile";
+
+/** What can be changed on a running server. */
+interface State {
+  instruments: Instruments;
+  queryCache: QueryCache | null;
+  replication: Replication;
+}
 
 export async function connectMysql(target: NodeTarget, options: ConnectOptions): Promise<BackendConnection> {
   const session = await openSession({ ...target, schema: MONITORING_SCHEMA }, options).catch((error: unknown) => {
@@ -41,7 +57,7 @@ class MysqlConnection implements BackendConnection {
   readonly #connectionId = randomUUID();
   readonly #transactions = new TransactionWatch();
   readonly #sampler: Sampler;
-  #instruments: Instruments | undefined;
+  #last: { state: State; readAtMs: number; unusedBy: Use | null } | undefined;
   #switchedOnAtMs = -Infinity;
   #digestTableFull = false;
 
@@ -54,9 +70,7 @@ class MysqlConnection implements BackendConnection {
 
   async readProfile(): Promise<NodeProfile> {
     const server = this.#server;
-    const instruments = await this.#keepMeasuring();
-    const queryCache = await readQueryCache(this.#session, server);
-    const replication = await readReplication(this.#session, server);
+    const { instruments, queryCache, replication } = await this.#stateFor("profile");
     const queryCacheOn = queryCache?.on === true;
     return {
       product: server.product,
@@ -83,14 +97,12 @@ class MysqlConnection implements BackendConnection {
   async poll(baseline: unknown): Promise<BackendPoll> {
     const session = this.#session;
     const server = this.#server;
-    const instruments = await this.#keepMeasuring();
-    this.#instruments = instruments;
-    const queryCache = await readQueryCache(session, server);
+    const { instruments, queryCache, replication } = await this.#stateFor("poll");
     const context = { session, server, connectionId: this.#connectionId, instruments, queryCache };
     const poll = await pollBackend(context, baseline as Baseline | null);
     this.#digestTableFull = isDigestTableFull(poll.baseline);
 
-    const { lagS } = await readReplication(session, server);
+    const { lagS } = replication;
     return {
       ...poll,
       gauges: lagS === undefined ? poll.gauges : { ...poll.gauges, replicaLagS: lagS },
@@ -99,8 +111,7 @@ class MysqlConnection implements BackendConnection {
   }
 
   async sample(salt: Uint8Array): Promise<StatementSample | null> {
-    this.#instruments ??= await this.#keepMeasuring();
-    const { sampling, cpu } = this.#instruments;
+    const { sampling, cpu } = this.#last?.state.instruments ?? (await this.#keepMeasuring());
     const sample = this.#options.enableSampling && sampling ? await this.#sampler.read(salt, cpu) : null;
     if (sample) this.#transactions.notice(sample);
     return sample;
@@ -108,6 +119,7 @@ class MysqlConnection implements BackendConnection {
 
   async changeSetting(name: string, value: string): Promise<string[]> {
     this.#requireWritableQueryCache();
+    this.#last = undefined;
     return await changeQueryCache(this.#session, name, value);
   }
 
@@ -118,6 +130,22 @@ class MysqlConnection implements BackendConnection {
 
   close(): Promise<void> {
     return this.#session.close();
+  }
+
+  /** A poll and a profile usually come together, and then one reading serves both. */
+  async #stateFor(use: Use): Promise<State> {
+    const last = this.#last;
+    if (last?.unusedBy === use && performance.now() - last.readAtMs < SHARED_STATE_MS) {
+      last.unusedBy = null;
+      return last.state;
+    }
+    const state = {
+      instruments: await this.#keepMeasuring(),
+      queryCache: await readQueryCache(this.#session, this.#server),
+      replication: await readReplication(this.#session, this.#server),
+    };
+    this.#last = { state, readAtMs: performance.now(), unusedBy: use === "poll" ? "profile" : "poll" };
+    return state;
   }
 
   async #keepMeasuring(): Promise<Instruments> {

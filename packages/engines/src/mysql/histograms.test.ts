@@ -7,5 +7,5 @@ test("a few digests are looked up, and many are read in one scan", () => {
 
 test("reads are never closer than 15 s, and further apart as they cost more", () => {
   const intervals = [10, 1000, 10_000].map((digests) => Math.round(planHistogramRead(digests, digests).intervalS));
-  expect(intervals).toEqual([15, 59, 588]);
+  expect(intervals).toEqual([15, 60, 600]);
 });

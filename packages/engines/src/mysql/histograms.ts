@@ -1,10 +1,10 @@
 import { deserialize, serialize } from "node:v8";
 import { zstdCompressSync, zstdDecompressSync } from "node:zlib";
 import { rowsIn } from "@cachedeck/core/counters/table";
-import { OTHER_DIGEST } from "@cachedeck/core/fleet/poll";
 import type { Histogram } from "@cachedeck/core/history/sample";
 import type { Session } from "../wire/session.ts";
-import { type DigestTable, diffDigests, keyOf, variantOf } from "./digests.ts";
+import { type DigestTable, diffDigests } from "./digests.ts";
+import { lookUpHistograms, scanHistograms } from "./histogram-reads.ts";
 
 /** The last read: each digest's counters at the time, and its histogram. */
 interface Read {
@@ -21,19 +21,15 @@ export interface HistogramBaseline {
   packed: Uint8Array;
 }
 
-const BUCKETS = 450;
 const MIN_INTERVAL_S = 15;
 /** Polls do not come exactly on time, and the third of three 5 s polls should still qualify. */
 const JITTER_S = 0.5;
 /** The share of a backend core that histograms may cost. */
-const BUDGET = 0.0017;
+const BUDGET = 0.001;
 /** Server CPU on a busy MySQL 8.4. A lookup searches the table linearly, so it too grows with the table. */
-const SCAN_MS_PER_DIGEST = 0.1;
+const SCAN_MS_PER_DIGEST = 0.06;
 const LOOKUP_MS = 0.5;
 const LOOKUP_MS_PER_DIGEST = 0.0003;
-
-const COLUMNS = "SCHEMA_NAME, DIGEST, BUCKET_NUMBER, COUNT_BUCKET";
-const SCAN = `SELECT ${COLUMNS} FROM events_statements_histogram_by_digest WHERE COUNT_BUCKET > 0`;
 
 export function histogramBaseline(readAtS: number, last: Read): HistogramBaseline {
   return { readAtS, moved: 0, packed: zstdCompressSync(serialize(last)) };
@@ -44,7 +40,7 @@ export async function startHistograms(
   digests: DigestTable,
   nowS: number,
 ): Promise<HistogramBaseline> {
-  return histogramBaseline(nowS, { digests, totals: await read(session, SCAN) });
+  return histogramBaseline(nowS, { digests, totals: await scanHistograms(session) });
 }
 
 /** The cheaper way to read `moved` of the table's `digests`, and how long to wait between such reads. */
@@ -76,7 +72,7 @@ export async function pollHistograms(
   if (!isDue(rises.size)) return { baseline: { ...baseline, moved: rises.size }, deltas };
 
   const { scan } = planHistogramRead(rises.size, size);
-  const current = await read(session, scan ? SCAN : [...rises.keys()].map(lookup).join(" UNION ALL "));
+  const current = await (scan ? scanHistograms(session) : lookUpHistograms(session, [...rises.keys()]));
   // Truncating the digests clears their histograms too.
   const isCleared = (key: string): boolean =>
     reset.has(key) || (last.digests.places.has(key) && !digests.places.has(key));
@@ -88,29 +84,6 @@ export async function pollHistograms(
     totals.set(key, histogram);
   }
   return { baseline: histogramBaseline(nowS, { digests, totals }), deltas };
-}
-
-/** The LIMIT ends the linear search at the match. */
-function lookup(key: string): string {
-  const { schema, digest } = variantOf(key);
-  return `SELECT ${COLUMNS} FROM (SELECT ${COLUMNS} FROM events_statements_histogram_by_digest
-    WHERE SCHEMA_NAME <=> ${literal(schema)} AND DIGEST <=> ${literal(digest === OTHER_DIGEST ? null : digest)}
-    LIMIT ${BUCKETS}) AS buckets WHERE COUNT_BUCKET > 0`;
-}
-
-/** Hexadecimal reads the same in every SQL mode. */
-function literal(text: string | null): string {
-  return text === null ? "NULL" : `_utf8mb4 X'${Buffer.from(text).toString("hex")}'`;
-}
-
-async function read(session: Session, sql: string): Promise<Map<string, Histogram>> {
-  const histograms = new Map<string, Histogram>();
-  for (const [schema, digest, bucket, count] of await session.queryArrays(sql)) {
-    const key = keyOf(schema, digest);
-    const histogram = histograms.get(key) ?? new Map<number, number>();
-    if (histogram.set(Number(bucket), Number(count)).size === 1) histograms.set(key, histogram);
-  }
-  return histograms;
 }
 
 /** The histogram table can be truncated by itself, which shows only as a bucket that fell. */

@@ -8,8 +8,10 @@ import { type MysqlServer, startMysql } from "@cachedeck/lab/servers/mysql";
 import { startProxysql } from "@cachedeck/lab/servers/proxysql";
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
 import type { ConnectOptions } from "../engine.ts";
+import { openSession } from "../wire/session.ts";
 import { connectMysql } from "./connect.ts";
 import { keyOf } from "./digests.ts";
+import { scanHistograms } from "./histogram-reads.ts";
 import type { Baseline } from "./poll.ts";
 import { deltaOf, digestOf, FLAVOUR, OPTIONS, repeat, runTraffic, targetOf, withHistogramsDue } from "./testing.ts";
 
@@ -150,6 +152,31 @@ describe("polling", () => {
       expect([probe(poll)?.executions, total(probe(poll)?.histogram), poll.deltas.length]).toEqual([0, 7, moving]);
     },
   );
+
+  test.for([
+    ["nothing happens", [], 2],
+    ["a new statement runs", ["SELECT 1 AS newcomer"], 3],
+    ["the table is truncated and refilled", [TRUNCATE, "SELECT 1 AS a", "SELECT 1 AS b", "SELECT 1 AS c", "DO 1"], 3],
+  ] as const)("a scan gives each digest its own histogram when %s in the middle", async ([, between, statements]) => {
+    const session = await openSession(targetOf(server.monitorUrl, { schema: "performance_schema" }), OPTIONS);
+    onTestFinished(() => session.close());
+    await runTraffic(server, [...repeat(PROBE, 9), ...repeat("SELECT id FROM item", 4)]);
+    await scanHistograms(session);
+    let sent = 0;
+    const scanned = await scanHistograms({
+      async queryArrays(sql) {
+        if (++sent === 2) await server.query(...between);
+        return session.queryArrays(sql);
+      },
+    });
+    const rows = await session.queryArrays(
+      "SELECT SCHEMA_NAME, DIGEST, COUNT_STAR FROM events_statements_summary_by_digest WHERE NOT SCHEMA_NAME <=> DATABASE()",
+    );
+    expect(rows.map(([schema, digest]) => total(scanned.get(keyOf(schema, digest))))).toEqual(
+      rows.map(([, , count]) => Number(count)),
+    );
+    expect([rows.length > 1, sent]).toEqual([true, statements]);
+  });
 
   test("slow calls show in the histogram however many fast ones came before", async () => {
     const connection = await connect();

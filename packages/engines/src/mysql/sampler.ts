@@ -10,9 +10,12 @@ const MAX_SKEW_MS = 20_000;
 const SLEW = 0.001;
 const TABLES_EVERY_MS = 10_000;
 
+/** Searching or comparing by a collation would cost the server as much as the hash does. */
+const bytesOf = (column: string): string => `CAST(${column} AS BINARY)`;
+const TEXT = bytesOf("SQL_TEXT");
 /** The text up to the first comment and from there to the second: all of it, if comments only lead and trail. */
-const BARE_TEXT = `CONCAT(SUBSTRING_INDEX(SQL_TEXT, '/*', 1),
-  SUBSTRING_INDEX(SUBSTRING(SQL_TEXT, LOCATE('*/', SQL_TEXT) + 2), '/*', 1))`;
+const BARE_TEXT = `CONCAT(SUBSTRING_INDEX(${TEXT}, '/*', 1),
+  SUBSTRING_INDEX(SUBSTRING(${TEXT}, LOCATE('*/', ${TEXT}) + 2), '/*', 1))`;
 
 interface Setup {
   threadId: string;
@@ -51,12 +54,11 @@ export class Sampler {
     const sincePs = cursor?.atPs ?? (nowPs > FIRST_READ_PS ? nowPs - FIRST_READ_PS : 0n);
 
     const rows = await this.#readRows(this.#setup, Buffer.from(salt).toString("hex"), sincePs, nowPs);
-    const statements = await this.#group(rows, toMs);
+    const endPs = Number(nowPs);
+    const timeOf = (atPs: Cell | undefined): number => toMs - (endPs - Number(atPs)) / PS_PER_MS;
+    const statements = await this.#group(rows, timeOf);
     const tableWrites = await this.#readTableWrites();
-    const oldestMs = rows.reduce(
-      (oldest, [line]) => Math.min(oldest, toMs - Number.parseInt(line ?? "0", 10) / 1000),
-      toMs,
-    );
+    const oldestMs = rows.reduce((oldest, [atPs]) => Math.min(oldest, timeOf(atPs)), toMs);
     // The ring is overwritten while it is read, so a nearly full one has lost rows too.
     const fromMs = cursor && rows.length < ringRows * 0.9 ? cursor.atMs : oldestMs;
     this.#cursor = { atPs: nowPs, atMs: toMs };
@@ -79,39 +81,36 @@ export class Sampler {
     return { threadId: String(toBigInt(threadId)), ringRows: Number(ringRows), maxTextBytes: Number(maxTextBytes) };
   }
 
-  /**
-   * Statements other than selects, and those that ended after `nowPs`, come back with only their time: their number tells
-   * whether the ring has overflowed. The figures share one cell, since it is cells that cost the client.
-   */
+  /** Statements other than selects, and those that ended after `nowPs`, have no key: they tell whether the ring has overflowed. */
   #readRows({ maxTextBytes }: Setup, salt: string, sincePs: bigint, nowPs: bigint): Promise<Cell[][]> {
     const hash = (text: string): string => `LEFT(SHA2(CONCAT('${salt}', TRIM(${text})), 256), 8)`;
-    const wanted = `TIMER_END <= ${nowPs} AND EVENT_NAME = 'statement/sql/select' AND SQL_TEXT IS NOT NULL AND NOT CURRENT_SCHEMA <=> '${MONITORING_SCHEMA}'`;
-    const ago = `(${nowPs} - LEAST(TIMER_END, ${nowPs})) DIV 1000000`;
+    const wanted = `TIMER_END <= ${nowPs} AND ${bytesOf("EVENT_NAME")} = 'statement/sql/select'
+      AND NOT ${bytesOf("CURRENT_SCHEMA")} <=> '${MONITORING_SCHEMA}'`;
     return this.#session.queryArrays(`
-      SELECT IF(${wanted}, CONCAT_WS(' ', ${ago}, TIMER_WAIT DIV 1000000, THREAD_ID,
-          (LENGTH(SQL_TEXT) > ${maxTextBytes - 8}) + 2 * (WARNINGS > 0) + 4 * (ERRORS > 0)
-            + 8 * (NESTING_EVENT_TYPE <=> 'TRANSACTION'),
-          ${hash("SQL_TEXT")}, IF(LOCATE('*/', SQL_TEXT), ${hash(BARE_TEXT)}, NULL)), ${ago}),
-        IF(${wanted}, DIGEST, NULL), CURRENT_SCHEMA
+      SELECT TIMER_END, THREAD_ID, IF(${wanted}, ${hash(TEXT)}, NULL), DIGEST, CURRENT_SCHEMA, TIMER_WAIT,
+        (LENGTH(SQL_TEXT) > ${maxTextBytes - 8}) + 2 * (WARNINGS > 0) + 4 * (ERRORS > 0)
+          + 8 * (NESTING_EVENT_TYPE <=> 'TRANSACTION'),
+        IF(LOCATE('*/', ${TEXT}), ${hash(BARE_TEXT)}, NULL)
       FROM events_statements_history_long WHERE TIMER_END > ${sincePs}`);
   }
 
-  async #group(rows: readonly Cell[][], toMs: number): Promise<StatementSample["statements"]> {
-    const selects = rows
-      .filter(([, digest]) => digest)
-      .map(([line, digest, schema]) => ({ name: keyOf(schema, digest), fields: line?.split(" ") ?? [] }));
-    const clients = await this.#readClients(new Set(selects.map(({ fields: [, , threadId] }) => threadId)));
-    const byDigest = Map.groupBy(selects, ({ name }) => name);
+  async #group(
+    rows: readonly Cell[][],
+    timeOf: (endPs: Cell | undefined) => number,
+  ): Promise<StatementSample["statements"]> {
+    const selects = rows.filter(([, , key, digest]) => key && digest);
+    const clients = await this.#readClients(new Set(selects.map(([, threadId]) => threadId)));
+    const byDigest = Map.groupBy(selects, ([, , , digest, schema]) => keyOf(schema, digest));
     return [...byDigest].map(([name, group]) => ({
       ...variantOf(name),
-      executions: group.map(({ fields: [agoUs, durationUs, threadId, flags, key = "", bareKey = key] }): Execution => {
+      executions: group.map(([endPs, threadId, key, , , durationPs, flags, bareKey]): Execution => {
         const [, account = null, clientHost = null] = clients.get(threadId) ?? [];
         const has = (flag: number): boolean => (Number(flags) & flag) !== 0;
         return {
-          atMs: toMs - Number(agoUs) / 1000,
-          durationMs: Number(durationUs) / 1000,
-          key: Number.parseInt(key, 16),
-          bareKey: Number.parseInt(bareKey, 16),
+          atMs: timeOf(endPs),
+          durationMs: Number(durationPs) / PS_PER_MS,
+          key: Number.parseInt(key ?? "", 16),
+          bareKey: Number.parseInt(bareKey ?? key ?? "", 16),
           account,
           clientHost,
           cut: has(1),

@@ -5,7 +5,7 @@ import { freePort, LOOPBACK } from "../system/ports.ts";
 import { POLL_MS } from "./servers.ts";
 
 /** The reads of every digest, which no one server could answer a hundred times in each interval. */
-const COSTLY = /LAST_SEEN|histogram_by_digest|stats_mysql_query_digest/;
+const COSTLY = /_by_digest|stats_mysql_query_digest/;
 /** Times, which differ between the nodes' reads. A lone 0 asks for everything, and so is kept. */
 const TIMES = /[1-9]\d*/g;
 

@@ -2,7 +2,7 @@ import { type Bench, cpuMsOf, type Result, rounded } from "./measurement.ts";
 import { type Product, startProduct } from "./product.ts";
 import { type BusyPair, describeEngines, POLL_MS, startBusyPair, untilMidInterval, WARM_UP_ROUNDS } from "./servers.ts";
 
-/** Two whole cycles of the slowest read, which is of the histograms. */
+/** Whole cycles of the slow reads: two of the histograms, and three of the statement history. */
 const POLLED_ROUNDS = 24;
 const IDLE_ROUNDS = 2;
 
@@ -46,7 +46,7 @@ async function watch(
 async function samplingCpuMs({ mysql }: BusyPair): Promise<number> {
   const [row] = await mysql.query<{ ms: string }>(`
     SELECT COALESCE(SUM(SUM_CPU_TIME), 0) / 1e9 AS ms FROM performance_schema.events_statements_summary_by_digest
-    WHERE SCHEMA_NAME = 'performance_schema' AND DIGEST_TEXT LIKE 'SELECT IF%TIMER_END%'`);
+    WHERE SCHEMA_NAME = 'performance_schema' AND DIGEST_TEXT LIKE '%SHA2%TIMER_END%'`);
   return Number(row?.ms);
 }
 
