@@ -4,6 +4,7 @@ import { displayText, fingerprint } from "@cachedeck/core/sql/fingerprint";
 import { QueryMatcher } from "@cachedeck/core/sql/matcher";
 import { restoreSigns } from "@cachedeck/core/sql/signs";
 import type { Entities } from "@cachedeck/db/store";
+import { ByDigest } from "./by-digest.ts";
 
 /** Past this many queries in a cluster, new ones are counted under "other" until idle ones make room. */
 const MAX_QUERIES = 50_000;
@@ -32,8 +33,7 @@ interface BackendVariant {
 }
 
 const keyOf = (first: string | null, second: string | null): string => `${first ?? ""}\0${second ?? ""}`;
-const variantKey = (engine: string, { digest, schema, account }: VariantKey): string =>
-  keyOf(keyOf(engine, digest), keyOf(schema, account));
+const scopeOf = (engine: string, { schema, account }: VariantKey): string => keyOf(engine, keyOf(schema, account));
 
 /** PostgreSQL stores no NUL, and an application can send a proxy any bytes. */
 export function storable(text: string): string {
@@ -51,9 +51,9 @@ export class Catalog {
   readonly #entities: Entities;
   readonly #clusterId: number;
   readonly #queryIds = new Map<string, number>();
-  readonly #variants = new Map<string, KnownVariant>();
+  readonly #variants = new ByDigest<KnownVariant>();
   readonly #variantsByQuery = new Map<number, KnownVariant[]>();
-  readonly #backendVariants = new Map<string, BackendVariant>();
+  readonly #backendVariants = new ByDigest<BackendVariant>();
   readonly #matcher = new QueryMatcher();
   #otherId = 0;
 
@@ -92,7 +92,7 @@ export class Catalog {
   }
 
   queryOfProxy(engine: EngineName, key: VariantKey): number {
-    return this.#variants.get(variantKey(engine, key))?.queryId ?? this.#otherId;
+    return this.#variants.get(scopeOf(engine, key), key.digest)?.queryId ?? this.#otherId;
   }
 
   /** Call `matchBackend` on the key first. */
@@ -101,7 +101,7 @@ export class Catalog {
   }
 
   matchedQuery({ digest, schema }: Omit<VariantKey, "account">): number | undefined {
-    const queryId = this.#backendVariants.get(keyOf(digest, schema))?.queryId;
+    const queryId = this.#backendVariants.get(schema, digest)?.queryId;
     return queryId === this.#otherId ? undefined : queryId;
   }
 
@@ -112,9 +112,9 @@ export class Catalog {
     const fresh = new Map<string, Omit<KnownVariant, "queryId">>();
     for (const { lifetimeCalls, ...text } of texts) {
       if (text.digest === OTHER_DIGEST) continue;
-      const key = variantKey(engine, text);
-      const known = this.#variants.get(key);
-      if (!known) fresh.set(key, { ...text, engine, text: storable(text.text) });
+      const scope = scopeOf(engine, text);
+      const known = this.#variants.get(scope, text.digest);
+      if (!known) fresh.set(keyOf(scope, text.digest), { ...text, engine, text: storable(text.text) });
       else if ((text.prepared && !known.prepared) || text.unsupported !== known.unsupported) {
         const data = { prepared: known.prepared || text.prepared, unsupported: text.unsupported };
         const where = { queryId: known.queryId, engine, digest: known.digest, account: known.account ?? "" };
@@ -139,9 +139,8 @@ export class Catalog {
 
   learnBackend(texts: readonly VariantText[]): void {
     for (const { digest, schema, text, truncated } of texts) {
-      const key = keyOf(digest, schema);
-      if (digest === OTHER_DIGEST || this.#backendVariants.has(key)) continue;
-      this.#backendVariants.set(key, { schema, text: storable(text), truncated });
+      if (digest === OTHER_DIGEST || this.#backendVariants.get(schema, digest)) continue;
+      this.#backendVariants.set(schema, digest, { schema, text: storable(text), truncated });
     }
   }
 
@@ -152,7 +151,7 @@ export class Catalog {
   async matchBackend(keys: readonly VariantKey[]): Promise<{ queryId: number; variant: BackendVariant }[]> {
     const unmatched = new Map<BackendVariant, QueryName>();
     for (const { digest, schema } of keys) {
-      const variant = this.#backendVariants.get(keyOf(digest, schema));
+      const variant = this.#backendVariants.get(schema, digest);
       if (!variant || variant.matchedAgainst === this.#variants.size) continue;
       variant.matchedAgainst = this.#variants.size;
       const match = this.#matcher.match(schema, variant.text, variant.truncated);
@@ -189,7 +188,7 @@ export class Catalog {
   }
 
   #remember(variant: KnownVariant): void {
-    this.#variants.set(variantKey(variant.engine, variant), variant);
+    this.#variants.set(scopeOf(variant.engine, variant), variant.digest, variant);
     this.#variantsByQuery.set(variant.queryId, [...this.variantsOf(variant.queryId), variant]);
     this.#matcher.add(variant.queryId, variant.schema, variant.text, variant.truncated);
   }

@@ -15,11 +15,12 @@ const row = (executions: bigint, firstSeen = 1n) => ({
 test("idle rows are left out, and new, fallen and re-created rows count from zero", () => {
   const before = { idle: row(7n), busy: row(7n), fallen: row(7n), recreated: row(7n) };
   const now = { idle: row(7n), busy: row(9n), fallen: row(4n), recreated: row(9n, 2n), new: row(3n) };
-  const { rises, reset } = diffDigests(
-    tableOf(DIGEST_FIELDS, new Map(Object.entries(before))),
-    new Map(Object.entries(now)),
-  );
-  expect(Object.fromEntries(rises.entries().map(([key, { executions }]) => [key, executions]))).toEqual({
+  const rises = {};
+  const [first, second] = [before, now].map((rows) => tableOf(DIGEST_FIELDS, Object.entries(rows)));
+  const reset = diffDigests(first, second, (key, { executions }) => {
+    rises[key] = executions;
+  });
+  expect(rises).toEqual({
     busy: 2,
     fallen: 4,
     recreated: 9,

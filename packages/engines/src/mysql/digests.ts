@@ -1,7 +1,7 @@
-import { diffTotals, type Totals, wasReset } from "@cachedeck/core/counters/diff";
-import { type CounterTable, rowIn } from "@cachedeck/core/counters/table";
+import { type CounterTable, forEachRise, tableFrom } from "@cachedeck/core/counters/table";
 import { OTHER_DIGEST, type VariantKey } from "@cachedeck/core/fleet/poll";
-import { type Cell, type Session, toBigInt } from "../wire/session.ts";
+import { unreadableAnswer } from "../wire/failures.ts";
+import type { Cell, Session } from "../wire/session.ts";
 import type { Server } from "./server.ts";
 
 const COUNTERS = ["executions", "timePs", "cpuPs", "rowsSent", "rowsExamined", "errors"] as const;
@@ -13,7 +13,7 @@ export type DigestTable = CounterTable<DigestField>;
 export type Rises = Record<(typeof COUNTERS)[number], number>;
 
 export interface DigestReading {
-  totals: Map<string, Totals<DigestField>>;
+  totals: DigestTable;
   /** For the rows first seen since the time asked for. */
   texts: Map<string, string>;
   /** Only read where there is a query cache to judge. */
@@ -36,44 +36,51 @@ export function variantOf(key: string): VariantKey {
 /** The rows last seen at or after `sinceS` on the server's clock; all of them for 0. */
 export async function readDigests(session: Session, server: Server, sinceS: number): Promise<DigestReading> {
   const since = `FROM_UNIXTIME(${sinceS})`;
+  // It is cells that cost the client, so a row has one for its key and one for its values.
   const rows = await session.queryArrays(`
-    SELECT SCHEMA_NAME, DIGEST, FIRST_SEEN + 0, IF(FIRST_SEEN >= ${since}, DIGEST_TEXT, NULL), COUNT_STAR, SUM_TIMER_WAIT,
-      ${server.hasCpuTime ? "SUM_CPU_TIME" : "0"}, SUM_ROWS_SENT, SUM_ROWS_EXAMINED, SUM_ERRORS
-      ${server.hasQueryCache ? ", DIGEST_TEXT LIKE 'SELECT%'" : ""}
+    SELECT CONCAT(IFNULL(DIGEST, '${OTHER_DIGEST}'), ' ', IFNULL(SCHEMA_NAME, '')),
+      CONCAT_WS(' ', COUNT_STAR, SUM_TIMER_WAIT, ${server.hasCpuTime ? "SUM_CPU_TIME" : "0"}, SUM_ROWS_SENT,
+        SUM_ROWS_EXAMINED, SUM_ERRORS, FIRST_SEEN + 0),
+      IF(FIRST_SEEN >= ${since}, DIGEST_TEXT, NULL) ${server.hasQueryCache ? ", DIGEST_TEXT LIKE 'SELECT%'" : ""}
     FROM events_statements_summary_by_digest
     WHERE LAST_SEEN >= ${since} AND NOT SCHEMA_NAME <=> '${MONITORING_SCHEMA}'`);
-  const reading: DigestReading = { totals: new Map(), texts: new Map(), selects: new Set() };
-  for (const [schema, digest, firstSeen, text, executions, time, cpu, sent, examined, errors, select] of rows) {
-    const key = keyOf(schema, digest);
-    reading.totals.set(key, {
-      executions: toBigInt(executions),
-      timePs: toBigInt(time),
-      cpuPs: toBigInt(cpu),
-      rowsSent: toBigInt(sent),
-      rowsExamined: toBigInt(examined),
-      errors: toBigInt(errors),
-      // Without its century, a time's digits down to microseconds fit 64 bits.
-      firstSeen: toBigInt(firstSeen?.slice(2).replace(".", "")),
-    });
-    if (text) reading.texts.set(key, text);
-    if (select === "1") reading.selects.add(key);
+  const totals = tableFrom(
+    DIGEST_FIELDS,
+    rows,
+    (row) => row[0] ?? "",
+    (row) => parseValues(row[1]),
+  );
+  const reading: DigestReading = { totals, texts: new Map(), selects: new Set() };
+  for (const [key, , text, select] of rows) {
+    if (key && text) reading.texts.set(key, text);
+    if (key && select === "1") reading.selects.add(key);
   }
   return reading;
 }
 
-/** How far the rows that moved rose, and which of them the server has started again from zero. */
+/** The counters, and then a time. Without its century, its digits down to microseconds fit 64 bits. */
+const VALUES = new RegExp(String.raw`^${String.raw`(\d{1,20}) `.repeat(COUNTERS.length)}\d\d(\d{12})(?:\.(\d{1,6}))?$`);
+
+function parseValues(cell: Cell | undefined): bigint[] {
+  const found = VALUES.exec(cell ?? "");
+  if (!found) throw unreadableAnswer();
+  const [seconds, fraction = ""] = found.splice(-2);
+  found.push(seconds + fraction);
+  return found.slice(1).map(BigInt);
+}
+
+/** Visits the rows that moved with how far they rose, and returns those that the server has started again from zero. */
 export function diffDigests(
   baseline: DigestTable,
-  totals: DigestReading["totals"],
-): { rises: Map<string, Rises>; reset: Set<string> } {
-  const rises = new Map<string, Rises>();
+  totals: DigestTable,
+  visit: (key: string, rise: Rises) => void,
+): Set<string> {
   const reset = new Set<string>();
-  for (const [key, row] of totals) {
-    const before = rowIn(baseline, key);
-    const continues = before?.firstSeen === row.firstSeen && !wasReset(COUNTERS, before, row);
-    if (before && !continues) reset.add(key);
-    const rise = diffTotals(COUNTERS, continues ? before : undefined, row);
-    if (COUNTERS.some((field) => rise[field] > 0)) rises.set(key, rise);
-  }
-  return { rises, reset };
+  forEachRise(baseline, totals, COUNTERS.length, (key, rises, age) => {
+    if (age === "reset") reset.add(key);
+    if (!rises.some((rise) => rise > 0)) return;
+    const at = (place: number): number => rises[place] as number;
+    visit(key, { executions: at(0), timePs: at(1), cpuPs: at(2), rowsSent: at(3), rowsExamined: at(4), errors: at(5) });
+  });
+  return reset;
 }

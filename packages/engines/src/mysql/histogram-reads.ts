@@ -6,6 +6,7 @@ import { keyOf, variantOf } from "./digests.ts";
 type Histograms = Map<string, Histogram>;
 
 const BUCKETS = 450;
+const MAX_LIST_BYTES = 15_000_000;
 const TABLE = "events_statements_histogram_by_digest";
 const COLUMNS = "SCHEMA_NAME, DIGEST, BUCKET_NUMBER, COUNT_BUCKET";
 
@@ -19,19 +20,23 @@ export async function scanHistograms(session: Session): Promise<Histograms> {
 /**
  * Naming the digest in each of its 450 rows is more than half of what a scan costs the server. Both tables walk one
  * array, from which nothing leaves but by a truncate, so the names can be read once, afterwards. `null` if the array
- * changed in between.
+ * changed in between, or the server cut the list short.
  */
 async function scanInOrder(session: Session): Promise<Histograms | null> {
-  const buckets = await session.queryArrays(
-    `SELECT BUCKET_NUMBER, COUNT_BUCKET FROM ${TABLE} WHERE COUNT_BUCKET > 0 OR BUCKET_NUMBER = 0`,
-  );
+  const [[list, listed] = []] = await session.queryArrays(`
+    SELECT /*+ SET_VAR(group_concat_max_len = ${MAX_LIST_BYTES}) */ GROUP_CONCAT(BUCKET_NUMBER, ',', COUNT_BUCKET), COUNT(*)
+    FROM ${TABLE} WHERE COUNT_BUCKET > 0 OR BUCKET_NUMBER = 0`);
+  if (!list || list.length >= MAX_LIST_BYTES) return null;
+  const pairs = list.split(",").map(Number);
+  if (pairs.length !== 2 * Number(listed)) return null;
   const digests = await session.queryArrays(
     "SELECT SCHEMA_NAME, DIGEST, COUNT_STAR FROM events_statements_summary_by_digest",
   );
   const inOrder: Histogram[] = [];
-  for (const [bucket, count] of buckets) {
-    if (bucket === "0") inOrder.push(new Map());
-    if (count !== "0") inOrder.at(-1)?.set(Number(bucket), Number(count));
+  for (let at = 0; at < pairs.length; at += 2) {
+    const [bucket = 0, count = 0] = [pairs[at], pairs[at + 1]];
+    if (bucket === 0) inOrder.push(new Map());
+    if (count > 0) inOrder.at(-1)?.set(bucket, count);
   }
   if (inOrder.length !== digests.length) return null;
 

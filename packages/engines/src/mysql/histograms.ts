@@ -1,6 +1,5 @@
 import { deserialize, serialize } from "node:v8";
 import { zstdCompressSync, zstdDecompressSync } from "node:zlib";
-import { rowsIn } from "@cachedeck/core/counters/table";
 import type { Histogram } from "@cachedeck/core/history/sample";
 import type { Session } from "../wire/session.ts";
 import { type DigestTable, diffDigests } from "./digests.ts";
@@ -68,16 +67,17 @@ export async function pollHistograms(
   if (!isDue(atLeast)) return { baseline: { ...baseline, moved: atLeast }, deltas };
 
   const last: Read = deserialize(zstdDecompressSync(baseline.packed));
-  const { rises, reset } = diffDigests(last.digests, rowsIn(digests));
-  if (!isDue(rises.size)) return { baseline: { ...baseline, moved: rises.size }, deltas };
+  const moved: string[] = [];
+  const reset = diffDigests(last.digests, digests, (key) => moved.push(key));
+  if (!isDue(moved.length)) return { baseline: { ...baseline, moved: moved.length }, deltas };
 
-  const { scan } = planHistogramRead(rises.size, size);
-  const current = await (scan ? scanHistograms(session) : lookUpHistograms(session, [...rises.keys()]));
+  const { scan } = planHistogramRead(moved.length, size);
+  const current = await (scan ? scanHistograms(session) : lookUpHistograms(session, moved));
   // Truncating the digests clears their histograms too.
   const isCleared = (key: string): boolean =>
     reset.has(key) || (last.digests.places.has(key) && !digests.places.has(key));
   const totals = new Map(last.totals.entries().filter(([key]) => !isCleared(key)));
-  for (const key of rises.keys()) {
+  for (const key of moved) {
     const histogram = current.get(key) ?? new Map<number, number>();
     const delta = subtract(histogram, totals.get(key));
     if (delta.size > 0) deltas.set(key, delta);

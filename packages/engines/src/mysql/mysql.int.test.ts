@@ -1,6 +1,6 @@
 import { deserialize, serialize } from "node:v8";
 import { monitoringGrants } from "@cachedeck/core/backend/grants";
-import { rowIn, withRows } from "@cachedeck/core/counters/table";
+import { rowIn, tableOf, withRows } from "@cachedeck/core/counters/table";
 import { type BackendPoll, OTHER_DIGEST } from "@cachedeck/core/fleet/poll";
 import type { Histogram } from "@cachedeck/core/history/sample";
 import { connectTo } from "@cachedeck/lab/servers/client";
@@ -10,7 +10,7 @@ import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test
 import type { ConnectOptions } from "../engine.ts";
 import { openSession } from "../wire/session.ts";
 import { connectMysql } from "./connect.ts";
-import { keyOf } from "./digests.ts";
+import { DIGEST_FIELDS, keyOf } from "./digests.ts";
 import { scanHistograms } from "./histogram-reads.ts";
 import type { Baseline } from "./poll.ts";
 import { deltaOf, digestOf, FLAVOUR, OPTIONS, repeat, runTraffic, targetOf, withHistogramsDue } from "./testing.ts";
@@ -211,7 +211,10 @@ describe("polling", () => {
     const nearWrap = { ...rowIn(baseline.digests, key), timePs: 2n ** 64n - 10n ** 12n };
     await runTraffic(server, [PROBE]);
     const delta = probe(
-      await connection.poll({ ...baseline, digests: withRows(baseline.digests, new Map([[key, nearWrap]])) }),
+      await connection.poll({
+        ...baseline,
+        digests: withRows(baseline.digests, tableOf(DIGEST_FIELDS, [[key, nearWrap]])),
+      }),
     );
     expect(delta?.executions).toBe(1);
     expect(delta?.timeUs).toBeGreaterThan(1e6);

@@ -1,4 +1,4 @@
-import { tableOf, withRows } from "@cachedeck/core/counters/table";
+import { rowIn, tableOf, withRows } from "@cachedeck/core/counters/table";
 import { type BackendDelta, type BackendPoll, OTHER_DIGEST, type VariantText } from "@cachedeck/core/fleet/poll";
 import type { Histogram } from "@cachedeck/core/history/sample";
 import type { Session } from "../wire/session.ts";
@@ -41,6 +41,14 @@ export interface PollContext {
   queryCache: QueryCache | null;
 }
 
+interface Changes extends Pick<BackendPoll, "deltas" | "texts"> {
+  digests: DigestTable;
+  /** Every row was read, and not only those that moved. */
+  full: boolean;
+  /** The mean time of the selects. */
+  missUs: number | null;
+}
+
 /** MariaDB keeps whole seconds, and a row's update can trail the statement's end. */
 const OVERLAP_S = 2;
 /** Reading only the rows that moved cannot show the ones that a truncate removed. */
@@ -62,23 +70,17 @@ export async function pollBackend(
   const restarted = stored !== null && stored.startedAtS !== server.startedAtS;
   const previous = restarted ? afterRestart(stored, server) : stored;
 
-  const { reading, full } = await readChanges(context, previous, clockS);
-  const digests = withRows(full || previous === null ? NO_DIGESTS : previous.digests, reading.totals);
-  // A first reading is only a baseline, so attaching to a busy server makes no spike.
-  const rises = previous ? diffDigests(previous.digests, reading.totals).rises : new Map<string, Rises>();
+  const cpuTimed = instruments.cpu && previous?.cpuTimed === true;
+  const { digests, full, deltas, texts, missUs } = await readChanges(context, previous, clockS, cpuTimed);
   const node = await readNodeTotals(session, server, instruments);
 
-  let histograms: { baseline: HistogramBaseline | null; deltas: Map<string, Histogram> };
+  let histograms: HistogramBaseline | null = null;
   if (previous?.histograms && server.hasHistograms) {
-    histograms = await pollHistograms(session, previous.histograms, { digests, movedNow: rises.size }, clockS);
-  } else {
-    const baseline = server.hasHistograms ? await startHistograms(session, digests, clockS) : null;
-    histograms = { baseline, deltas: new Map() };
-  }
+    const read = await pollHistograms(session, previous.histograms, { digests, movedNow: deltas.length }, clockS);
+    histograms = read.baseline;
+    addHistograms(deltas, read.deltas, cpuTimed);
+  } else if (server.hasHistograms) histograms = await startHistograms(session, digests, clockS);
 
-  const cpuTimed = instruments.cpu && previous?.cpuTimed === true;
-  const missUs = meanSelectUs(rises, reading.selects);
-  const known = previous?.connectionId === connectionId ? previous.digests.places : null;
   return {
     baseline: {
       connectionId,
@@ -88,17 +90,13 @@ export async function pollBackend(
       fullReadAtS: full || previous === null ? clockS : previous.fullReadAtS,
       cpuTimed: instruments.cpu,
       digests,
-      histograms: histograms.baseline,
+      histograms,
       node,
     },
     sinceMs: previous?.atMs ?? null,
     atMs,
-    deltas: [...new Set([...rises.keys(), ...histograms.deltas.keys()])].map((key) =>
-      toDelta(key, rises.get(key) ?? NO_RISE, cpuTimed, histograms.deltas.get(key)),
-    ),
-    texts: [...reading.texts]
-      .filter(([key]) => !known?.has(key))
-      .map(([key, text]) => toText(key, text, reading, server)),
+    deltas,
+    texts,
     counters: previous === null ? {} : diffNodeTotals(previous.node, node, { server, queryCache, cpuTimed, missUs }),
     gauges: gaugesOf(node, queryCache),
     restarted,
@@ -121,13 +119,12 @@ function afterRestart(stored: Baseline, server: Server): Baseline | null {
   return { ...stored, cpuTimed: false, digests: NO_DIGESTS, node: new Map(), histograms };
 }
 
-async function readChanges(
+async function readMoved(
   { session, server, connectionId }: PollContext,
   previous: Baseline | null,
   clockS: number,
-): Promise<{ reading: DigestReading; full: boolean }> {
-  if (!server.performanceSchema)
-    return { reading: { totals: new Map(), texts: new Map(), selects: new Set() }, full: true };
+): Promise<DigestReading & { full: boolean }> {
+  if (!server.performanceSchema) return { totals: NO_DIGESTS, texts: new Map(), selects: new Set(), full: true };
   const continues =
     previous?.connectionId === connectionId &&
     clockS >= previous.clockS &&
@@ -136,30 +133,58 @@ async function readChanges(
     const reading = await readDigests(session, server, Math.floor(previous.clockS) - OVERLAP_S);
     const isExplained = (key: string): boolean =>
       previous.digests.places.has(key) || reading.texts.has(key) || variantOf(key).digest === OTHER_DIGEST;
-    if (reading.totals.keys().every(isExplained)) return { reading, full: false };
+    if (reading.totals.places.keys().every(isExplained)) return { ...reading, full: false };
   }
-  return { reading: await readDigests(session, server, 0), full: true };
+  return { ...(await readDigests(session, server, 0)), full: true };
 }
 
-function meanSelectUs(rises: ReadonlyMap<string, Rises>, selects: ReadonlySet<string>): number | null {
-  let executions = 0;
-  let timePs = 0;
-  for (const [key, rise] of rises) {
-    if (!selects.has(key)) continue;
-    executions += rise.executions;
-    timePs += rise.timePs;
-  }
-  return executions > 0 ? timePs / executions / PS_PER_US : null;
+async function readChanges(
+  context: PollContext,
+  previous: Baseline | null,
+  clockS: number,
+  cpuTimed: boolean,
+): Promise<Changes> {
+  const { totals, texts, selects, full } = await readMoved(context, previous, clockS);
+  const deltas: BackendDelta[] = [];
+  const ofSelects = { executions: 0, timePs: 0 };
+  // A first reading is only a baseline, so attaching to a busy server makes no spike.
+  diffDigests(previous?.digests ?? totals, totals, (key, rise) => {
+    deltas.push(toDelta(key, rise, cpuTimed));
+    if (!selects.has(key)) return;
+    ofSelects.executions += rise.executions;
+    ofSelects.timePs += rise.timePs;
+  });
+  const known = previous?.connectionId === context.connectionId ? previous.digests.places : null;
+  return {
+    digests: full || previous === null ? totals : withRows(previous.digests, totals),
+    full,
+    deltas,
+    texts: [...texts]
+      .filter(([key]) => !known?.has(key))
+      .map(([key, text]) => toText(key, text, totals, context.server)),
+    missUs: ofSelects.executions > 0 ? ofSelects.timePs / ofSelects.executions / PS_PER_US : null,
+  };
 }
 
-function toDelta(key: string, rises: Rises, cpuTimed: boolean, histogram: Histogram | null = null): BackendDelta {
+/** A digest that has not run since the last poll may have since the last histogram. */
+function addHistograms(deltas: BackendDelta[], histograms: ReadonlyMap<string, Histogram>, cpuTimed: boolean): void {
+  if (histograms.size === 0) return;
+  const byKey = new Map(deltas.map((delta) => [keyOf(delta.schema, delta.digest), delta]));
+  for (const [key, histogram] of histograms) {
+    const delta = byKey.get(key);
+    if (delta) delta.histogram = histogram;
+    else deltas.push({ ...toDelta(key, NO_RISE, cpuTimed), histogram });
+  }
+}
+
+function toDelta(key: string, rises: Rises, cpuTimed: boolean): BackendDelta {
   const { digest, schema, account } = variantOf(key);
   const { executions, timePs, cpuPs, rowsSent, rowsExamined, errors } = rises;
   const [timeUs, cpuUs] = [timePs / PS_PER_US, cpuTimed ? cpuPs / PS_PER_US : null];
-  return { digest, schema, account, executions, timeUs, cpuUs, rowsSent, rowsExamined, errors, histogram };
+  return { digest, schema, account, executions, timeUs, cpuUs, rowsSent, rowsExamined, errors, histogram: null };
 }
 
-function toText(key: string, text: string, { totals }: DigestReading, server: Server): VariantText {
-  const lifetimeCalls = Number(totals.get(key)?.executions);
+function toText(key: string, text: string, totals: DigestTable, server: Server): VariantText {
+  const lifetimeCalls = Number(rowIn(totals, key)?.executions);
   return { ...variantOf(key), ...readDigestText(text, server.maxDigestBytes), unsupported: null, lifetimeCalls };
 }

@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import { waitFor } from "../system/wait.ts";
 import { aliasesOf } from "./aliases.ts";
 import { type Bench, cpuMsOf, type Result, rounded } from "./measurement.ts";
@@ -57,9 +58,12 @@ export async function measureFleet({ productFolder, progress }: Bench): Promise<
   const start = { cpuMs: cpuMsOf(pid), atMs: performance.now() };
   let rssMb = 0;
   for (let round = 0; round < ROUNDS; round++) {
-    await pair.touchAll().then(untilMidInterval);
-    for (const poll of await readPolls(product)) polls.add(poll);
-    rssMb = Math.max(rssMb, rssMbOf(pid));
+    // Only a node's last poll is stored, and two can be less than an interval apart.
+    for (const wait of [() => pair.touchAll().then(() => sleep(POLL_MS / 3)), untilMidInterval]) {
+      await wait();
+      for (const poll of await readPolls(product)) polls.add(poll);
+      rssMb = Math.max(rssMb, rssMbOf(pid));
+    }
   }
   const elapsedMs = performance.now() - start.atMs;
   const usedCores = (cpuMsOf(pid) - start.cpuMs) / elapsedMs;

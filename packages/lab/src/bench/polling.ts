@@ -1,3 +1,5 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { connectTo } from "../servers/client.ts";
 import { type Bench, cpuMsOf, type Result, rounded } from "./measurement.ts";
 import { type Product, startProduct } from "./product.ts";
 import { type BusyPair, describeEngines, POLL_MS, startBusyPair, untilMidInterval, WARM_UP_ROUNDS } from "./servers.ts";
@@ -5,6 +7,9 @@ import { type BusyPair, describeEngines, POLL_MS, startBusyPair, untilMidInterva
 /** Whole cycles of the slow reads: two of the histograms, and three of the statement history. */
 const POLLED_ROUNDS = 24;
 const IDLE_ROUNDS = 2;
+const FLOOR_ROUNDS = 8;
+/** The scheduler books a thread's time when it stops running. */
+const SETTLE_MS = 5;
 
 interface Usage {
   /** Of a core, outside the bursts of traffic that keep every digest active. */
@@ -50,6 +55,25 @@ async function samplingCpuMs({ mysql }: BusyPair): Promise<number> {
   return Number(row?.ms);
 }
 
+/** The proxy rebuilds and vacuums its statistics for any read of them, so no poll can cost it less than this count does. */
+async function proxyFloorPct(pair: BusyPair, pid: number): Promise<number> {
+  const admin = await connectTo(pair.proxy.adminUrl);
+  let spentMs = 0;
+  for (let round = 0; round < FLOOR_ROUNDS; round++) {
+    await pair.touchAll();
+    await sleep(POLL_MS - (Date.now() % POLL_MS));
+    spentMs -= cpuMsOf(pid);
+    await admin.query("SELECT count(*) FROM stats_mysql_query_digest");
+    // The statement after a vacuum pays for reading every table's definition again.
+    await admin.query("SELECT count(*) FROM mysql_users");
+    await sleep(SETTLE_MS);
+    spentMs += cpuMsOf(pid);
+    await untilMidInterval();
+  }
+  await admin.end();
+  return (100 * spentMs) / (FLOOR_ROUNDS * POLL_MS);
+}
+
 /** What the real control service, at its defaults, costs a backend and a proxy beyond what they use when idle. */
 export async function measurePolling({ productFolder }: Bench): Promise<Result> {
   await using pair = await startBusyPair();
@@ -76,6 +100,7 @@ export async function measurePolling({ productFolder }: Bench): Promise<Result> 
       ...(await describeEngines(mysql, proxy)),
       activeQueries: total,
       ofWhichSamplingPct: rounded(samplingPct),
+      proxyFloorPct: proxy.pid === null ? null : rounded(await proxyFloorPct(pair, proxy.pid)),
     },
   };
   for (const name of ["backend", "proxy"]) {

@@ -43,7 +43,7 @@ export function wasEmptied(previous: Baseline, { rows, table }: DigestRead, sinc
   if (table.oldestS > (previous.table.oldestS ?? Infinity) + 1) return true;
   if (table.rowCount < previous.table.rowCount || wasReset(TABLE_FIELDS, previous.table, table)) return true;
   let explained = 0n;
-  for (const [key, row] of rows) {
+  for (const [key, row] of rowsIn(rows)) {
     const before = rowIn(previous.rows, key);
     if (before && wasReset(ROW_FIELDS, before, row)) return true;
     if (before || !previous.folded) explained += row.calls - (before?.calls ?? 0n);
@@ -63,5 +63,12 @@ export function track(previous: Tracked, read: DigestRead, keep: ReadonlySet<str
     rank: keep.has(digestOf(key)) ? Number.MAX_VALUE : Number(row.calls),
   }));
   const top = ranked.sort((a, b) => b.rank - a.rank).slice(0, MAX_ROWS);
-  return { rows: tableOf(ROW_FIELDS, new Map(top.map(({ key, row }) => [key, row]))), folded: true, kept: keep };
+  return {
+    rows: tableOf(
+      ROW_FIELDS,
+      top.map(({ key, row }) => [key, row] as const),
+    ),
+    folded: true,
+    kept: keep,
+  };
 }

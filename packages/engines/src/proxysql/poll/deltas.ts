@@ -1,5 +1,5 @@
 import { diffTotals } from "@cachedeck/core/counters/diff";
-import { rowIn } from "@cachedeck/core/counters/table";
+import { forEachRise } from "@cachedeck/core/counters/table";
 import { OTHER_DIGEST, type ProxyDelta, type VariantKey } from "@cachedeck/core/fleet/poll";
 import type { Tracked } from "./baseline.ts";
 import {
@@ -10,6 +10,7 @@ import {
   ROW_FIELDS,
   TABLE_FIELDS,
   type TableTotals,
+  withoutClient,
 } from "./digests.ts";
 
 interface Period {
@@ -31,14 +32,12 @@ interface Doubts {
 export function computeDeltas({ before, tableBefore, read, after }: Period, doubts: Doubts): ProxyDelta[] {
   const deltas = new Map<string, ProxyDelta>();
   const tail = diffTotals(TABLE_FIELDS, tableBefore, read.table);
-  for (const [key, row] of read.rows) {
-    const previous = rowIn(before.rows, key);
-    const ageUnknown = !previous && before.folded && !before.kept.has(digestOf(key));
-    if (ageUnknown || !after.rows.places.has(key)) continue;
-    const { calls, timeUs } = diffTotals(ROW_FIELDS, previous, row);
-    if (calls === 0) continue;
+  forEachRise(before.rows, read.rows, ROW_FIELDS.length, (key, rises, age) => {
+    const [calls = 0, timeUs = 0] = [rises[0], rises[1]];
+    const ageUnknown = age === "new" && before.folded && !before.kept.has(digestOf(key));
+    if (calls === 0 || ageUnknown || !after.rows.places.has(key)) return;
     const { variant, variantId, hostgroup } = parseRowKey(key);
-    const id = `${hostgroup} ${variantId}`;
+    const id = withoutClient(key);
     const delta = deltas.get(id) ?? emptyDelta(variant, hostgroup === HIT_HOSTGROUP ? null : hostgroup);
     deltas.set(id, delta);
     tail.calls -= calls;
@@ -49,9 +48,10 @@ export function computeDeltas({ before, tableBefore, read, after }: Period, doub
     } else {
       delta.misses += calls;
       delta.missTimeUs += timeUs;
-      if (doubts.preparedVariantIds.has(variantId)) delta.doubtful = Math.min(delta.misses, doubts.prepares);
+      if (doubts.prepares > 0 && doubts.preparedVariantIds.has(variantId))
+        delta.doubtful = Math.min(delta.misses, doubts.prepares);
     }
-  }
+  });
   const result = [...deltas.values()];
   if ((before.folded || after.folded) && tail.calls > 0) {
     const hits = Math.min(Math.max(tail.hits, 0), tail.calls);

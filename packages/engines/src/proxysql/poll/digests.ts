@@ -1,12 +1,10 @@
 import type { Totals } from "@cachedeck/core/counters/diff";
-import type { CounterTable } from "@cachedeck/core/counters/table";
+import { type CounterTable, tableFrom } from "@cachedeck/core/counters/table";
 import type { VariantKey } from "@cachedeck/core/fleet/poll";
 import type { Cell, Session } from "../../wire/session.ts";
 import { type Globals, overlapStartSql, parseGlobals, selectGlobals } from "./globals.ts";
 
 export const ROW_FIELDS = ["calls", "timeUs"] as const;
-export type RowTotals = Totals<(typeof ROW_FIELDS)[number]>;
-
 export type RowTable = CounterTable<(typeof ROW_FIELDS)[number]>;
 
 export const TABLE_FIELDS = ["calls", "hits", "timeUs"] as const;
@@ -20,9 +18,9 @@ export interface TableTotals extends Totals<(typeof TABLE_FIELDS)[number]> {
 
 export interface DigestRead {
   /** By the key that `parseRowKey` reads. */
-  rows: Map<string, RowTotals>;
+  rows: RowTable;
   /** In a table past the limit: the new transaction, SET and write statements, for their texts alone. */
-  conduct: Map<string, RowTotals>;
+  conduct: RowTable;
   /** By digest. */
   texts: Map<string, string>;
   /** More rows moved than the limit allows. */
@@ -113,9 +111,12 @@ export async function readDigests(session: Session, filter: DigestFilter): Promi
   };
 }
 
-function toRows(rows: Cell[][]): Map<string, RowTotals> {
-  return new Map(
-    rows.map(([key, calls, timeUs]) => [key ?? "", { calls: BigInt(calls ?? 0), timeUs: BigInt(timeUs ?? 0) }]),
+function toRows(rows: Cell[][]): RowTable {
+  return tableFrom(
+    ROW_FIELDS,
+    rows,
+    (row) => row[0] ?? "",
+    (row) => [BigInt(row[1] ?? 0), BigInt(row[2] ?? 0)],
   );
 }
 
@@ -131,6 +132,11 @@ export function parseRowKey(key: string): { variant: VariantKey; variantId: stri
     variantId: `${digest}\0${schema}\0${account}`,
     hostgroup: String(hostgroup),
   };
+}
+
+/** The same for the rows that differ only in their client's address, which has no comma. */
+export function withoutClient(key: string): string {
+  return key.slice(0, key.lastIndexOf(","));
 }
 
 export function digestOf(key: string): string {

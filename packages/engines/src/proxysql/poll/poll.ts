@@ -55,7 +55,7 @@ export async function pollProxy(
   const conduct = unreportedConduct(read, after, conductBefore);
   const { texts, ...described } = describeVariants({
     reported: sameReader ? before.rows : NOTHING_TRACKED.rows,
-    tracked: conduct.size > 0 ? withRows(after.rows, conduct) : after.rows,
+    tracked: conduct.places.size > 0 ? withRows(after.rows, conduct) : after.rows,
     texts: read.texts,
     awaited: new Set(running?.needText),
     prepared,
@@ -65,11 +65,11 @@ export async function pollProxy(
   const { prepares, logins: _logins, ...counters } = diffGlobals(running?.globals, globals);
   const doubts = { prepares, preparedVariantIds: described.prepared.variantIds, hiddenHits: hidden.added };
   const sizeMb = variables["mysql-query_cache_size_MB"];
-  const cpuUs = read.table.rowCount * CPU_US_PER_ROW_HELD + read.rows.size * CPU_US_PER_ROW_SENT;
+  const cpuUs = read.table.rowCount * CPU_US_PER_ROW_HELD + read.rows.places.size * CPU_US_PER_ROW_SENT;
   const next: Baseline = {
     ...after,
     ...described,
-    conduct: conductBefore.union(conduct),
+    conduct: conductBefore.union(conduct.places),
     readerId: id,
     globals,
     table: read.table,

@@ -1,9 +1,9 @@
-import { rowIn } from "@cachedeck/core/counters/table";
+import { rowIn, rowsIn, tableOf } from "@cachedeck/core/counters/table";
 import type { VariantKey, VariantText } from "@cachedeck/core/fleet/poll";
 import { scrubText } from "@cachedeck/core/sql/scrub";
 import { DEFAULT_MAX_DIGEST_BYTES } from "../variables.ts";
 import type { Tracked } from "./baseline.ts";
-import { type DigestRead, digestOf, MAX_CONDUCT_ROWS, parseRowKey } from "./digests.ts";
+import { type DigestRead, digestOf, MAX_CONDUCT_ROWS, parseRowKey, ROW_FIELDS } from "./digests.ts";
 import { isPrepared, type Prepared } from "./prepared.ts";
 
 interface Sources {
@@ -71,8 +71,10 @@ export function unreportedConduct(
   tracked: Tracked,
   reported: ReadonlySet<string>,
 ): DigestRead["conduct"] {
-  if (read.conduct.size === 0) return read.conduct;
+  if (read.conduct.places.size === 0) return read.conduct;
   const followed = new Set(tracked.rows.places.keys().map((key) => parseRowKey(key).variantId));
-  const fresh = [...read.conduct].filter(([key]) => !reported.has(key) && !followed.has(parseRowKey(key).variantId));
-  return new Map(fresh.slice(0, MAX_CONDUCT_ROWS - reported.size));
+  const fresh = [...rowsIn(read.conduct)].filter(
+    ([key]) => !reported.has(key) && !followed.has(parseRowKey(key).variantId),
+  );
+  return tableOf(ROW_FIELDS, fresh.slice(0, MAX_CONDUCT_ROWS - reported.size));
 }
