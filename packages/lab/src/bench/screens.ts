@@ -2,13 +2,13 @@ import { type BrowserContext, chromium, type Page } from "@playwright/test";
 import { findOnPath } from "../system/search-path.ts";
 import { type Bench, percentile, type Result } from "./measurement.ts";
 
-const TURNS = 3;
+const TURNS = 5;
 const POINTING_MS = 300;
 const LONGEST_WAIT_MS = 30_000;
 const CHART = "main figure svg g path";
 const ROW = 'main a[href^="/queries/"]';
 
-type Timings = Record<"coldMs" | "interactiveMs" | "navigationMs" | "keyNavigationMs", number>;
+type Timings = Record<"coldMs" | "interactiveMs" | "navigationMs" | "keyNavigationMs" | "suddenNavigationMs", number>;
 
 interface Screen {
   path: string;
@@ -57,13 +57,18 @@ async function timeCold(context: BrowserContext, screen: Screen): Promise<{ cold
   return { coldMs, interactiveMs: startTime - Number(await page.evaluate("performance.timeOrigin")) };
 }
 
-/** A person takes a moment between pointing at a link and pressing it, which a key or a tap does not give. */
-async function timeNavigation(context: BrowserContext, screen: Screen, by: "pointer" | "key"): Promise<number> {
+/** A person takes a moment between reaching a link and pressing it. A sudden press gives the page no such start. */
+async function timeNavigation(
+  context: BrowserContext,
+  screen: Screen,
+  by: "pointer" | "key" | "sudden",
+): Promise<number> {
   await using page = await context.newPage();
   await Promise.all([page.waitForResponse("**/api/trpc/live*"), page.goto(screen.from)]);
   const link = page.locator(`a[href="${screen.path}"], a[href^="${screen.path}?"]`).locator("visible=true").first();
   await page.evaluate("addEventListener('click', (event) => { window.clickedAt = event.timeStamp; }, true)");
   if (by === "pointer") await link.hover();
+  if (by === "key") await link.focus();
   await page.waitForTimeout(POINTING_MS);
   const [atMs] = await Promise.all([shownAt(page, screen), by === "pointer" ? link.click() : link.press("Enter")]);
   return atMs - Number(await page.evaluate("window.clickedAt"));
@@ -93,6 +98,7 @@ export async function measureScreens(bench: Bench): Promise<Result> {
         ...(await timeCold(context, screen)),
         navigationMs: await timeNavigation(context, screen, "pointer"),
         keyNavigationMs: await timeNavigation(context, screen, "key"),
+        suddenNavigationMs: await timeNavigation(context, screen, "sudden"),
       });
     }
     const median = (field: keyof Timings): number =>
@@ -105,11 +111,15 @@ export async function measureScreens(bench: Bench): Promise<Result> {
       interactiveMs: median("interactiveMs"),
       navigationMs: median("navigationMs"),
       keyNavigationMs: median("keyNavigationMs"),
+      suddenNavigationMs: median("suddenNavigationMs"),
     };
   }
   const slowest = (field: keyof Timings): number => Math.max(...Object.values(screens).map((each) => each[field]));
   return {
-    keys: { screenColdMs: slowest("coldMs"), screenNavigationMs: slowest("navigationMs") },
+    keys: {
+      screenColdMs: slowest("coldMs"),
+      screenNavigationMs: Math.max(slowest("navigationMs"), slowest("keyNavigationMs")),
+    },
     details: { browser: `Chromium ${browser.version()}`, screens },
   };
 }
