@@ -40,6 +40,7 @@ export interface DigestFilter {
 }
 
 export const HIT_HOSTGROUP = "-1";
+const ROUTE = "hostgroup,client_address";
 const TABLE = "stats_mysql_query_digest";
 
 /** Statements that show how an account behaves, and so bear on the safety of its caches even from the tail. */
@@ -49,8 +50,8 @@ export const MAX_CONDUCT_ROWS = 5000;
 
 /**
  * One statement: for each that names a statistics table, the proxy rebuilds it and then vacuums them all.
- * Each row is a key, two numbers and a text. Every cell costs the proxy, which is why the key is only one.
- * A key that is no list names a value. Rows with no time are `conduct` rows.
+ * Each row is a key, two numbers and a text. Every cell costs the proxy, so the key is only one, and the rows that
+ * need no text are lines of a single cell. A key that is no list names a value. Rows with no time are `conduct` rows.
  */
 function selectDigests({ since, keep, needText, limit }: DigestFilter): string {
   const kept = `digest IN (${list(keep)})`;
@@ -59,21 +60,30 @@ function selectDigests({ since, keep, needText, limit }: DigestFilter): string {
   const moved = since ? `last_seen>=${overlapStartSql(since)} OR ${kept} OR ${wanted}` : "1";
   // Only a table past the limit is sorted. A LIMIT of 0 skips its branch.
   const overflows = `(SELECT count(*) FROM ${TABLE})>${limit}`;
-  const text = `CASE WHEN ${isNew} OR ${wanted} THEN digest_text END`;
-  const rows = `SELECT ${keySql("hostgroup,client_address")},count_star,sum_time,${text} FROM ${TABLE} WHERE (${moved})`;
+  const needsText = `(${isNew} OR ${wanted})`;
+  const rows = `SELECT ${keySql(ROUTE)},count_star,sum_time,CASE WHEN ${needsText} THEN digest_text END FROM ${TABLE}`;
   return [
     `SELECT 'table',sum(count_star),sum(sum_time),json_array(count(*),min(first_seen),''||sum(count_star*(hostgroup=-1))) FROM ${TABLE}`,
     selectGlobals(2),
-    `SELECT * FROM (${rows} LIMIT (NOT ${overflows})*${limit})`,
-    `SELECT * FROM (${rows} ORDER BY ${kept} DESC,count_star DESC LIMIT (${overflows})*${limit + 1})`,
+    `SELECT * FROM (SELECT 'lines',group_concat(${keySql(`${ROUTE},count_star,sum_time`)},char(10)),NULL,NULL FROM ${TABLE}
+     WHERE (${moved}) AND NOT ${needsText} LIMIT NOT ${overflows})`,
+    `SELECT * FROM (${rows} WHERE ${needsText} LIMIT (NOT ${overflows})*${limit})`,
+    `SELECT * FROM (${rows} WHERE ${moved} ORDER BY ${kept} DESC,count_star DESC LIMIT (${overflows})*${limit + 1})`,
     `SELECT * FROM (SELECT ${keySql("NULL,NULL")},count_star,NULL,digest_text FROM ${TABLE}
      WHERE ${isNew} AND (${OPENS_TRANSACTION} OR ${WRITES})
      ORDER BY ${OPENS_TRANSACTION} DESC,count_star DESC LIMIT (${overflows})*${MAX_CONDUCT_ROWS})`,
   ].join(" UNION ALL ");
 }
 
-function keySql(route: string): string {
-  return `json_array(digest,schemaname,username,${route})`;
+function keySql(rest: string): string {
+  return `json_array(digest,schemaname,username,${rest})`;
+}
+
+/** A line is a key with the two numbers added to its list. JSON.parse would round them. */
+function parseLine(line: string): Cell[] {
+  const second = line.lastIndexOf(",");
+  const first = line.lastIndexOf(",", second - 1);
+  return [`${line.slice(0, first)}]`, line.slice(first + 1, second), line.slice(second + 1, -1)];
 }
 
 /** The caller checks the filter's digests. */
@@ -91,12 +101,13 @@ export async function readDigests(session: Session, filter: DigestFilter): Promi
   });
   const [, calls, timeUs, rest] = named.find(([name]) => name === "table") ?? [];
   const [rowCount, oldestS, hits] = JSON.parse(rest ?? "") as [number, number | null, Cell];
+  const [, lines] = named.find(([name]) => name === "lines") ?? [];
   const cut = fetched.splice(filter.limit).length > 0;
   const texts = new Map<string, string>();
   for (const [key, , , text] of [...fetched, ...conduct])
     if (key && typeof text === "string") texts.set(digestOf(key), text);
   return {
-    rows: toRows(fetched),
+    rows: toRows([...(lines?.split("\n").map(parseLine) ?? []), ...fetched]),
     conduct: toRows(conduct),
     texts,
     cut,
