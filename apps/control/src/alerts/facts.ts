@@ -10,8 +10,10 @@ export interface Facts extends ClusterFacts {
   watched: (ClusterFacts["caches"][number] & { ttlMs: number })[];
 }
 
-export async function readFacts(entities: Entities, clusterId: number): Promise<Facts> {
-  const cluster = await entities.cluster.findUniqueOrThrow({ where: { id: clusterId } });
+/** `null` once the cluster has been deleted. */
+export async function readFacts(entities: Entities, clusterId: number): Promise<Facts | null> {
+  const cluster = await entities.cluster.findUnique({ where: { id: clusterId } });
+  if (!cluster) return null;
   const stored = (await findCaches(entities, { clusterId })).filter(exists);
   const withdrawnIds = stored.filter(({ wanted }) => wanted === "withdrawn").map(({ queryId }) => queryId);
   const withdrawals =

@@ -93,6 +93,7 @@ export function watchAlerts({
     held ??= await load(prisma, clusterId);
     const { revision, savedAtMs, memory: previous } = held;
     const facts = await readFacts(prisma, clusterId);
+    if (!facts) return;
     const unfinished = await findAlerts(prisma, {
       where: { clusterId, OR: [{ endedAt: null }, { owesRecovery: true }] },
     });

@@ -57,9 +57,21 @@ export class CacheBatch {
     if (cache.kind === "deep") return this.#drop(cache);
     if (change.action === "remove") return this.#retire(cache, mark);
     if (!isRetired(cache)) throw new Refusal("not-retired", "This cache is still serving.", "Remove it first.");
-    // Before 1.28 a dropped cache returns at a restart, unless it was first replaced by one made from its id.
-    await this.#send(`CREATE SHALLOW CACHE ${RETIRED} ${quoteName(cache.name)} FROM ${cache.id}`);
+    await this.#unstore(cache, mark);
     await this.#drop(cache);
+  }
+
+  /** Before 1.28 a dropped cache returns at a restart, unless it was first replaced by one made from its id. */
+  async #unstore(cache: Cache, mark: Mark): Promise<void> {
+    const fromId = `CREATE SHALLOW CACHE ${RETIRED} ${quoteName(cache.name)} FROM ${cache.id}`;
+    try {
+      await this.#send(fromId);
+    } catch (error) {
+      // The node forgets every id when it first reads its schemas, a moment after a start. The text brings one back.
+      if (!(error instanceof StatementError && error.serverMessage.includes("No query known by id"))) throw error;
+      await this.#createRetired(cache, mark);
+      await this.#send(fromId);
+    }
   }
 
   async #write(rule: CacheRule, replacing: { action: "update" | "adopt"; ref: string } | null): Promise<void> {
@@ -153,11 +165,15 @@ export class CacheBatch {
   /** A DROP would fail every execution of a statement that was prepared while the cache existed. */
   async #retire(cache: Cache, mark: Mark): Promise<void> {
     if (isRetired(cache)) return;
+    await this.#createRetired(cache, mark);
+    if (this.#context.dryRun) cache.ttlMs = 0;
+  }
+
+  async #createRetired(cache: Cache, mark: Mark): Promise<void> {
     const actual = { ...mark, digest: cache.id };
     const name = cacheName(this.#context.installationId, actual, { kind: "ttl", ttlMs: 0, refreshMs: null });
     await this.#requireId(actual, cache.text, "ttl");
     await this.#createShallow(name, RETIRED, actual, cache.text, 0);
-    if (this.#context.dryRun) cache.ttlMs = 0;
   }
 
   async #release(cache: Cache, mark: Mark): Promise<void> {

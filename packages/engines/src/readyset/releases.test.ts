@@ -6,6 +6,7 @@ import { CacheBatch } from "./apply.ts";
 import { Identifier } from "./identify.ts";
 import { Inventory } from "./inventory.ts";
 import { readCaches, refusalIn } from "./lists.ts";
+import { cacheName } from "./mark.ts";
 import { type Baseline, pollNode } from "./poll.ts";
 import { readProfile } from "./profile.ts";
 import { traitsOf } from "./refusals.ts";
@@ -50,6 +51,34 @@ test("1.12 has deep caches only, made without naming a kind, and a failed build 
   answers["SHOW READYSET MIGRATION STATUS 7"] = [["Failed with error: out of memory"]];
   expect(await node.inventory.list()).toEqual([]);
   expect((await apply()).failures[0]?.problem.message).toContain("out of memory");
+});
+
+test("a retired cache is dropped though the node has forgotten its id", async () => {
+  const name = cacheName(
+    OPTIONS.installationId,
+    { cacheId: 1, digest: "q_1", schema: "shop" },
+    { kind: "ttl", ttlMs: 0, refreshMs: null },
+  );
+  const answers = {
+    "SHOW CACHES": [["q_1", name, TEXT, "shallow, ttl 0 ms, coalesce 0 ms", "0"]],
+    "EXPLAIN CREATE": [["q_1", TEXT, "cached"]],
+    "CREATE SHALLOW CACHE": [],
+    "DROP CACHE": [],
+  };
+  const node = scripted("stable-260528", answers);
+  const { queryArrays } = node.server.session;
+  let isKnown = false;
+  node.server.session.queryArrays = (sql) => {
+    if (sql.endsWith("FROM q_1") && !isKnown) throw new StatementError(TARGET, 1105, "No query known by id q_1");
+    isKnown ||= sql.startsWith("CREATE");
+    if (sql.startsWith("DROP")) answers["SHOW CACHES"] = [];
+    return queryArrays(sql);
+  };
+  const { failures, statements } = await new CacheBatch({ ...node, dryRun: false }).apply([
+    { action: "drop", ref: name },
+  ]);
+  expect(failures).toEqual([]);
+  expect(statements.slice(-2)).toEqual([expect.stringMatching(/FROM q_1$/), `DROP CACHE \`${name}\``]);
 });
 
 test.each([
