@@ -16,14 +16,12 @@ import type { ClusterContext } from "../cluster/task.ts";
 import type { FleetNode } from "../fleet/node.ts";
 import { Budget } from "./budget.ts";
 import { Clients } from "./clients.ts";
+import { Pace } from "./pace.ts";
 
 export const HORIZON_MS = 600_000;
 const WRITES_HORIZON_MS = 300_000;
 /** The share of a backend's core that sampling may use. */
 const BACKEND_BUDGET = 0.01;
-/** A read costs a backend much the same however little is new, so it waits until up to this share of the history is. */
-const RING_SHARE = 0.82;
-const MAX_WAIT_POLLS = 8;
 /** What a read costs this process, as profiled. */
 const COST_MS = { backend: 1, row: 0.004 };
 /** For all the clusters of this process: about 25 MB. */
@@ -52,6 +50,7 @@ interface Backend {
 
 /** The last minutes of a cluster's selects, as hashes. They are held in memory only, and the salt with them. */
 export class SampleBook {
+  readonly pace: Pace;
   readonly #context: ClusterContext;
   readonly #salt = randomBytes(16);
   readonly #logs = new Map<number, ExecutionLog>();
@@ -60,11 +59,11 @@ export class SampleBook {
   #spans: Period[] = [];
   #readAtMs = 0;
   #affordableAtMs = 0;
-  #neededAtMs = 0;
   #held = 0;
 
   constructor(context: ClusterContext) {
     this.#context = context;
+    this.pace = new Pace(context.pollIntervalMs);
     books.add(this);
     context.signal.addEventListener("abort", () => books.delete(this), { once: true });
   }
@@ -92,21 +91,18 @@ export class SampleBook {
     const startedAtMs = Date.now();
     if (startedAtMs < this.#affordableAtMs) return;
     if (lastCallMs <= this.#readAtMs) return this.#forget(startedAtMs - HORIZON_MS);
-    if (!urgent && startedAtMs < this.#neededAtMs) return;
+    if (!urgent && !this.pace.isDue(startedAtMs)) return;
     this.#affordableAtMs = Infinity;
-    let samples: StatementSample[] = [];
+    let samples = new Map<number, StatementSample>();
     try {
       samples = await inTurn(() => this.#readAll(isWanted));
       this.#readAtMs = startedAtMs;
       this.#forget(Date.now() - HORIZON_MS);
     } finally {
-      const ownCostMs = samples.reduce((sum, { rows }) => sum + COST_MS.backend + rows * COST_MS.row, 0);
-      const restMs = Math.max(0, ...samples.map(({ costMs }) => costMs / BACKEND_BUDGET));
+      const ownCostMs = samples.values().reduce((sum, { rows }) => sum + COST_MS.backend + rows * COST_MS.row, 0);
+      const restMs = Math.max(0, ...samples.values().map(({ costMs }) => costMs / BACKEND_BUDGET));
       this.#affordableAtMs = Math.max(budget.charge(ownCostMs, startedAtMs), startedAtMs + restMs);
-      const { pollIntervalMs } = this.#context;
-      const turnoversMs = samples.map(({ fromMs, toMs, rows, ringRows }) => ((toMs - fromMs) * ringRows) / (rows + 1));
-      const polls = Math.min(MAX_WAIT_POLLS, Math.floor((Math.min(...turnoversMs) * RING_SHARE) / pollIntervalMs));
-      this.#neededAtMs = startedAtMs + (polls - 0.5) * pollIntervalMs;
+      this.pace.noteRead(startedAtMs, samples);
     }
   }
 
@@ -139,7 +135,7 @@ export class SampleBook {
     return rates.length > 0 ? Math.max(...rates) : null;
   }
 
-  async #readAll(isWanted: (queryId: number) => boolean): Promise<StatementSample[]> {
+  async #readAll(isWanted: (queryId: number) => boolean): Promise<Map<number, StatementSample>> {
     const nodes = this.#context.nodes().filter((node) => node.health === "up" && !isProxy(node));
     const answers = await Promise.all(nodes.map(async (node) => ({ node, sample: await this.#sample(node) })));
     const before = this.#backends;
@@ -170,7 +166,7 @@ export class SampleBook {
       else log.keepAfter(this.untilMs);
       log.keepLast(MAX_EXECUTIONS_OF_A_QUERY);
     }
-    return answers.flatMap(({ sample }) => sample ?? []);
+    return new Map(answers.flatMap(({ node, sample }) => (sample ? [[node.id, sample]] : [])));
   }
 
   async #sample(node: FleetNode): Promise<StatementSample | null> {

@@ -49,6 +49,7 @@ export function advise(context: ClusterContext): (round: Round) => Promise<void>
   const takeRounds = coalesced(async () => {
     const round = { atMs: Date.now(), batches: unread.splice(0) };
     shortlist.observe(round);
+    book.pace.notePolls(round.batches.flatMap(({ nodes }) => nodes));
     const { demand } = shortlist;
     const reading = book.read({ ...demand, urgent: demand.urgent || misses.wantsEvidence }).catch(report);
     await Promise.race([reading, sleep(pollIntervalMs * PATIENCE, undefined, { ref: false })]);

@@ -111,14 +111,14 @@ test("an outage of the store loses no call", { timeout: OUTAGE_MS + 90_000 }, as
   await deck.api.caches.preview({ id, ttl: "200ms" });
 });
 
-test("two replicas share the clusters, and one takes over from the other with no call lost or doubled", async () => {
+test("two replicas share the clusters, and one takes over from the other within 15 s with no call lost or doubled", async () => {
   await deck.api.fleet.createCluster({ name: "second" });
   await underTraffic(async () => {
     startControl();
     await expect.poll(holders).toBe(2);
     await killControl();
     const before = (await stored()).calls;
-    await expect.poll(async () => (await stored()).calls).toBeGreaterThan(before);
+    await expect.poll(async () => (await stored()).calls, { timeout: 15_000 }).toBeGreaterThan(before);
   });
   await expectExact();
   expect(await holders()).toBe(1);

@@ -25,8 +25,11 @@ export function addDistributions(a: Distribution, b: Distribution): Distribution
  * The duration that `fraction` of the executions stay within, by nearest rank. A bucket is 4.71% wide, so its
  * geometric middle is within 2.33% of the true figure.
  */
-export function quantileMs(distribution: Distribution, fraction: number): number | null {
-  const size = sizeOf(distribution);
+export function quantileMs(
+  distribution: Distribution,
+  fraction: number,
+  size: number = sizeOf(distribution),
+): number | null {
   // The tolerance keeps 0.95 × 20 from rounding up to rank 20.
   let slower = size - Math.max(1, Math.ceil(size * fraction - 1e-6));
   if (slower < 0) return null;

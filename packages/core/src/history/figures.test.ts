@@ -35,6 +35,13 @@ describe("figures", () => {
     expect(backendP95Ms).toBeCloseTo(97.7, 0);
   });
 
+  it("mark a p95 whose histogram lacks many of the period's executions", () => {
+    const notesWith = (count) =>
+      figures({ calls: 100, ...ran(100, 1) }, { distribution: distributionOf([1, count]) }).notes;
+    expect(notesWith(95)).toEqual({});
+    expect(notesWith(40)).toMatchObject({ p95Ms: { code: "histogram-lags" }, backendP95Ms: { kind: "estimate" } });
+  });
+
   it("give the p95 as a bound from a hit ratio of 95%", () => {
     expect(figures({ calls: 100, hits: 95 })).toMatchObject({ p95Ms: 0.1, notes: { p95Ms: { kind: "at-most" } } });
   });

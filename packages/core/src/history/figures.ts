@@ -1,4 +1,4 @@
-import { type Distribution, quantileMs } from "./distribution.ts";
+import { type Distribution, quantileMs, sizeOf } from "./distribution.ts";
 import { NO_COUNTS } from "./layout.ts";
 import { NOTES, type Note } from "./notes.ts";
 import type { QueryCounts } from "./sample.ts";
@@ -21,12 +21,15 @@ export type Figures = Record<FigureName, number | null> & { notes: Partial<Recor
 
 const P95 = 0.95;
 const HIT_BOUND_MS = 0.1;
+const NOTABLE_LAG = 0.1;
 
 /** All that the figures need of a distribution. A read of every query keeps these, and not thousands of histograms. */
 export interface Percentiles {
   /** The 95th of the calls, among which hits come first. */
   ofCallsMs: number | null;
   ofExecutionsMs: number | null;
+  /** The distribution has far more or fewer executions than were counted. */
+  lags: boolean;
 }
 
 /** What was counted over one period, and what else its figures depend on. */
@@ -75,12 +78,13 @@ function hitRatioOf({ calls, hits }: QueryCounts): number {
 
 export function percentilesOf(counts: QueryCounts, distribution: Distribution): Percentiles {
   const hitRatio = hitRatioOf(counts);
-  const ofExecutionsMs = quantileMs(distribution, P95);
-  const ofCallsMs = hitRatio === 0 ? ofExecutionsMs : quantileMs(distribution, (P95 - hitRatio) / (1 - hitRatio));
-  return { ofCallsMs, ofExecutionsMs };
+  const size = sizeOf(distribution);
+  const ofExecutionsMs = quantileMs(distribution, P95, size);
+  const ofCallsMs = hitRatio === 0 ? ofExecutionsMs : quantileMs(distribution, (P95 - hitRatio) / (1 - hitRatio), size);
+  return { ofCallsMs, ofExecutionsMs, lags: Math.abs(size - counts.executions) > NOTABLE_LAG * counts.executions };
 }
 
-const NO_PERCENTILES: Percentiles = { ofCallsMs: null, ofExecutionsMs: null };
+const NO_PERCENTILES: Percentiles = { ofCallsMs: null, ofExecutionsMs: null, lags: false };
 
 /** A query that did nothing. */
 export function idleFor(polledMs: number): Measured {
@@ -145,10 +149,15 @@ const READINGS: Record<FigureName, (measured: Measured) => Reading> = {
     if (callsOf(measured) === 0) return NOTES.noCalls;
     if (hitRatioOf(measured.counts) >= P95) return [HIT_BOUND_MS, NOTES.fromCache];
     const p95Ms = measured.p95.ofCallsMs;
-    return p95Ms === null ? whyNone(measured, NOTES.noHistogram) : bounded(p95Ms, measured, NOTES.doubtfulHigh);
+    if (p95Ms === null) return whyNone(measured, NOTES.noHistogram);
+    return measured.p95.lags ? [p95Ms, NOTES.histogramLags] : bounded(p95Ms, measured, NOTES.doubtfulHigh);
   },
 
-  backendP95Ms: (measured) => measured.p95.ofExecutionsMs ?? whyNone(measured, NOTES.noHistogram),
+  backendP95Ms(measured: Measured): Reading {
+    const { ofExecutionsMs, lags } = measured.p95;
+    if (ofExecutionsMs === null) return whyNone(measured, NOTES.noHistogram);
+    return lags ? [ofExecutionsMs, NOTES.histogramLags] : ofExecutionsMs;
+  },
 
   cpuMsPerCall(measured: Measured): Reading {
     const { calls, refreshes } = measured.counts;

@@ -27,6 +27,11 @@ export const NOTES = {
     "no-histogram",
     "No histogram has been read for this period. They are read every 15 s or slower, and MariaDB has none.",
   ),
+  histogramLags: note(
+    "estimate",
+    "histogram-lags",
+    "Histograms are read less often than calls, and those read in this period hold other executions than it does. Try a longer range.",
+  ),
   noCpuTiming: note(
     "unknown",
     "no-cpu-timing",

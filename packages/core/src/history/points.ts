@@ -71,7 +71,8 @@ export function pointsOf(windows: readonly WindowTotals[], stepMs: number, earli
   let lastCostUs = earlierCostUs;
 
   return windows.map((window) => {
-    const p95 = percentilesOf(window.counts, distributions.get(window) ?? []);
+    // A point shares its histogram on purpose, and the series says over which step.
+    const p95 = { ...percentilesOf(window.counts, distributions.get(window) ?? []), lags: false };
     const figures = figuresOf({ ...window, p95, lastCostUs, isUnproxied: seriesIsUnproxied });
     lastCostUs = costUsOf(window.counts) ?? lastCostUs;
     const coverage = coverageOf(window, stepMs);

@@ -1,6 +1,6 @@
 import { OTHER_DIGEST } from "@cachedeck/core/fleet/poll";
 import type { Histogram } from "@cachedeck/core/history/sample";
-import type { Session } from "../wire/session.ts";
+import { type Session, toAmount } from "../wire/session.ts";
 import { keyOf, variantOf } from "./digests.ts";
 
 type Histograms = Map<string, Histogram>;
@@ -10,7 +10,7 @@ const MAX_LIST_BYTES = 15_000_000;
 const TABLE = "events_statements_histogram_by_digest";
 const COLUMNS = "SCHEMA_NAME, DIGEST, BUCKET_NUMBER, COUNT_BUCKET";
 
-/** Every digest's histogram. */
+/** The histogram of every digest that the server had when this was called. */
 export async function scanHistograms(session: Session): Promise<Histograms> {
   return (
     (await scanInOrder(session)) ?? (await read(session, `SELECT ${COLUMNS} FROM ${TABLE} WHERE COUNT_BUCKET > 0`))
@@ -19,35 +19,31 @@ export async function scanHistograms(session: Session): Promise<Histograms> {
 
 /**
  * Naming the digest in each of its 450 rows is more than half of what a scan costs the server. Both tables walk one
- * array, from which nothing leaves but by a truncate, so the names can be read once, afterwards. `null` if the array
- * changed in between, or the server cut the list short.
+ * array, from which nothing leaves but by a truncate, so the names can be read once, afterwards. Digests that came
+ * since the scan began are left out. `null` if one took a place among the others, or the server cut the list short.
  */
 async function scanInOrder(session: Session): Promise<Histograms | null> {
-  const [[list, listed] = []] = await session.queryArrays(`
-    SELECT /*+ SET_VAR(group_concat_max_len = ${MAX_LIST_BYTES}) */ GROUP_CONCAT(BUCKET_NUMBER, ',', COUNT_BUCKET), COUNT(*)
+  const [[list, listed, startedAtS] = []] = await session.queryArrays(`
+    SELECT /*+ SET_VAR(group_concat_max_len = ${MAX_LIST_BYTES}) */ GROUP_CONCAT(BUCKET_NUMBER, ',', COUNT_BUCKET),
+      COUNT(*), UNIX_TIMESTAMP(NOW(6))
     FROM ${TABLE} WHERE COUNT_BUCKET > 0 OR BUCKET_NUMBER = 0`);
-  if (!list || list.length >= MAX_LIST_BYTES) return null;
-  const pairs = list.split(",").map(Number);
-  if (pairs.length !== 2 * Number(listed)) return null;
-  const digests = await session.queryArrays(
-    "SELECT SCHEMA_NAME, DIGEST, COUNT_STAR FROM events_statements_summary_by_digest",
-  );
+  const pairs = list?.split(",").map(Number) ?? [];
+  if ((list?.length ?? 0) >= MAX_LIST_BYTES || pairs.length !== 2 * Number(listed)) return null;
   const inOrder: Histogram[] = [];
   for (let at = 0; at < pairs.length; at += 2) {
     const [bucket = 0, count = 0] = [pairs[at], pairs[at + 1]];
     if (bucket === 0) inOrder.push(new Map());
     if (count > 0) inOrder.at(-1)?.set(bucket, count);
   }
-  if (inOrder.length !== digests.length) return null;
 
-  const histograms: Histograms = new Map();
-  for (const [place, [schema, digest, executions]] of digests.entries()) {
-    const histogram = inOrder[place] as Histogram;
-    // The server counts executions without a lock, and so can lose a few that the histogram has.
-    if (histogram.values().reduce((sum, count) => sum + count, 0) > 2 * Number(executions) + 1) return null;
-    histograms.set(keyOf(schema, digest), histogram);
-  }
-  return histograms;
+  // A time still to come is that of an old row, from before the clock was set back.
+  const digests = await session.queryArrays(`
+    SELECT SCHEMA_NAME, DIGEST, FIRST_SEEN BETWEEN FROM_UNIXTIME(${toAmount(startedAtS)}) AND NOW(6) + INTERVAL 1 SECOND
+    FROM events_statements_summary_by_digest`);
+  const older = digests.slice(0, digests.findLastIndex(([, , isNew]) => isNew === "0") + 1);
+  if (older.some(([, , isNew]) => isNew !== "0")) return null;
+  if (older.length > inOrder.length || inOrder.length > digests.length) return null;
+  return new Map(older.map(([schema, digest], place) => [keyOf(schema, digest), inOrder[place] as Histogram]));
 }
 
 export function lookUpHistograms(session: Session, keys: readonly string[]): Promise<Histograms> {

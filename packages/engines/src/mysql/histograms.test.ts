@@ -6,6 +6,6 @@ test("a few digests are looked up, and many are read in one scan", () => {
 });
 
 test("reads are never closer than 15 s, and further apart as they cost more", () => {
-  const intervals = [10, 1000, 10_000].map((digests) => Math.round(planHistogramRead(digests, digests).intervalS));
-  expect(intervals).toEqual([15, 60, 600]);
+  const intervals = [10, 1000, 1200, 1300, 10_000].map((digests) => planHistogramRead(digests, digests).intervalS);
+  expect(intervals).toEqual([15, 60, 60, 120, 600]);
 });

@@ -12,7 +12,7 @@ interface Read {
 }
 
 export interface HistogramBaseline {
-  /** On the server's clock. */
+  /** On our clock, which is the one that history is booked by. */
   readAtS: number;
   /** At least this many digests have run since. */
   moved: number;
@@ -20,9 +20,14 @@ export interface HistogramBaseline {
   packed: Uint8Array;
 }
 
-const MIN_INTERVAL_S = 15;
-/** Polls do not come exactly on time, and the third of three 5 s polls should still qualify. */
-const JITTER_S = 0.5;
+/**
+ * A histogram is booked when it is read. Reads fall on multiples of one of these, so that each minute, ten minutes or
+ * hour that the interval divides gets just its own executions.
+ */
+const INTERVALS_S = [15, 30, 60, 120, 300, 600, 1200, 1800];
+const LONGEST_INTERVAL_S = 3600;
+/** Going a little over the budget is better than the next, much longer interval. */
+const LEEWAY = 1.25;
 /** The share of a backend core that histograms may cost. */
 const BUDGET = 0.001;
 /** Server CPU on a busy MySQL 8.4. A lookup searches the table linearly, so it too grows with the table. */
@@ -42,11 +47,12 @@ export async function startHistograms(
   return histogramBaseline(nowS, { digests, totals: await scanHistograms(session) });
 }
 
-/** The cheaper way to read `moved` of the table's `digests`, and how long to wait between such reads. */
+/** The cheaper way to read `moved` of the table's `digests`, and how often it can be afforded. */
 export function planHistogramRead(moved: number, digests: number): { scan: boolean; intervalS: number } {
   const scanMs = SCAN_MS_PER_DIGEST * digests;
   const lookupMs = moved * (LOOKUP_MS + LOOKUP_MS_PER_DIGEST * digests);
-  return { scan: scanMs < lookupMs, intervalS: Math.max(MIN_INTERVAL_S, Math.min(scanMs, lookupMs) / BUDGET / 1000) };
+  const neededS = Math.min(scanMs, lookupMs) / (BUDGET * LEEWAY) / 1000;
+  return { scan: scanMs < lookupMs, intervalS: INTERVALS_S.find((each) => each >= neededS) ?? LONGEST_INTERVAL_S };
 }
 
 /**
@@ -61,8 +67,10 @@ export async function pollHistograms(
 ): Promise<{ baseline: HistogramBaseline; deltas: Map<string, Histogram> }> {
   const { size } = digests.places;
   const deltas = new Map<string, Histogram>();
-  const isDue = (moved: number): boolean =>
-    moved > 0 && Math.abs(nowS - baseline.readAtS) >= planHistogramRead(moved, size).intervalS - JITTER_S;
+  const isDue = (moved: number): boolean => {
+    const { intervalS } = planHistogramRead(moved, size);
+    return moved > 0 && Math.floor(nowS / intervalS) !== Math.floor(baseline.readAtS / intervalS);
+  };
   const atLeast = Math.max(baseline.moved, movedNow);
   if (!isDue(atLeast)) return { baseline: { ...baseline, moved: atLeast }, deltas };
 

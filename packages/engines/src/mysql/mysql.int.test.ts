@@ -2,11 +2,12 @@ import { deserialize, serialize } from "node:v8";
 import { monitoringGrants } from "@cachedeck/core/backend/grants";
 import { rowIn, tableOf, withRows } from "@cachedeck/core/counters/table";
 import { type BackendPoll, OTHER_DIGEST } from "@cachedeck/core/fleet/poll";
+import { quantileMs } from "@cachedeck/core/history/distribution";
 import type { Histogram } from "@cachedeck/core/history/sample";
 import { connectTo } from "@cachedeck/lab/servers/client";
 import { type MysqlServer, startMysql } from "@cachedeck/lab/servers/mysql";
 import { startProxysql } from "@cachedeck/lab/servers/proxysql";
-import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
+import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import type { ConnectOptions } from "../engine.ts";
 import { openSession } from "../wire/session.ts";
 import { connectMysql } from "./connect.ts";
@@ -114,6 +115,12 @@ describe("connecting", () => {
 });
 
 describe("polling", () => {
+  // Histograms are read when our clock passes a multiple of their interval, so it stands still here.
+  beforeEach(() => {
+    vi.setSystemTime(Date.now());
+    return () => vi.useRealTimers();
+  });
+
   test("earlier calls make no spike, later ones are exact, and our own statements are left out", async () => {
     const { connection, first, probe } = await attach();
     expect(first).toMatchObject({ sinceMs: null, deltas: [], counters: {} });
@@ -154,14 +161,17 @@ describe("polling", () => {
   );
 
   test.for([
-    ["nothing happens", [], 2],
-    ["a new statement runs", ["SELECT 1 AS newcomer"], 3],
-    ["the table is truncated and refilled", [TRUNCATE, "SELECT 1 AS a", "SELECT 1 AS b", "SELECT 1 AS c", "DO 1"], 3],
-  ] as const)("a scan gives each digest its own histogram when %s in the middle", async ([, between, statements]) => {
+    ["nothing happens", [], [9, 4]],
+    ["a new statement runs", ["SELECT 1 AS newcomer"], [9, 4]],
+    [
+      "the table is truncated and refilled",
+      [TRUNCATE, ...Array.from({ length: 20 }, (_, n) => `SELECT 1 AS c${n}`)],
+      [],
+    ],
+  ] as const)("a scan gives no digest another's histogram when %s in the middle", async ([, between, expected]) => {
     const session = await openSession(targetOf(server.monitorUrl, { schema: "performance_schema" }), OPTIONS);
     onTestFinished(() => session.close());
     await runTraffic(server, [...repeat(PROBE, 9), ...repeat("SELECT id FROM item", 4)]);
-    await scanHistograms(session);
     let sent = 0;
     const scanned = await scanHistograms({
       async queryArrays(sql) {
@@ -169,13 +179,39 @@ describe("polling", () => {
         return session.queryArrays(sql);
       },
     });
-    const rows = await session.queryArrays(
-      "SELECT SCHEMA_NAME, DIGEST, COUNT_STAR FROM events_statements_summary_by_digest WHERE NOT SCHEMA_NAME <=> DATABASE()",
+    const rows = await session.queryArrays(`SELECT SCHEMA_NAME, DIGEST FROM events_statements_summary_by_digest
+      WHERE SCHEMA_NAME = 'shop' AND DIGEST_TEXT LIKE 'SELECT%' ORDER BY FIRST_SEEN`);
+    expect(rows.flatMap(([schema, digest]) => total(scanned.get(keyOf(schema, digest))) ?? [])).toEqual(expected);
+    expect(sent).toBe(2);
+  });
+
+  test("with 150 digests running, an hour's last calls are in a histogram of that hour", async () => {
+    const hourMs = Math.ceil(Date.now() / 3_600_000) * 3_600_000;
+    vi.setSystemTime(hourMs - 9000);
+    const { connection, first, probe } = await attach();
+    await runTraffic(server, [PROBE, ...Array.from({ length: 150 }, (_, index) => `SELECT 1 AS other${index}`)]);
+    vi.setSystemTime(hourMs - 5000);
+    const before = await connection.poll(first.baseline);
+    await runTraffic(server, [PROBE]);
+    vi.setSystemTime(hourMs + 5);
+    const closing = await connection.poll(before.baseline);
+    expect([total(probe(before)?.histogram), total(probe(closing)?.histogram)]).toEqual([undefined, 2]);
+  });
+
+  test("the p95 is within 3% of the server's own timing of each call", async () => {
+    const connection = await connect();
+    const first = await connection.poll(null);
+    await runTraffic(
+      server,
+      Array.from({ length: 80 }, (_, index) => `SELECT SLEEP(${(0.0005 * 1.04 ** index).toFixed(5)}) AS timed`),
     );
-    expect(rows.map(([schema, digest]) => total(scanned.get(keyOf(schema, digest))))).toEqual(
-      rows.map(([, , count]) => Number(count)),
-    );
-    expect([rows.length > 1, sent]).toEqual([true, statements]);
+    const poll = await connection.poll(withHistogramsDue(first));
+    const digest = digestOf(poll, "timed");
+    const timings = await server.query(`SELECT TIMER_WAIT / 1e9 AS ms
+      FROM performance_schema.events_statements_history_long WHERE DIGEST = '${digest}' ORDER BY TIMER_WAIT`);
+    const distribution = Array.from({ length: 450 }, (_, bucket) => deltaOf(poll, digest)?.histogram?.get(bucket) ?? 0);
+    expect(timings).toHaveLength(80);
+    expect(Math.abs(quantileMs(distribution, 0.95) / Number(timings[75].ms) - 1)).toBeLessThan(0.03);
   });
 
   test("slow calls show in the histogram however many fast ones came before", async () => {

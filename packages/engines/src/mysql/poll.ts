@@ -76,10 +76,10 @@ export async function pollBackend(
 
   let histograms: HistogramBaseline | null = null;
   if (previous?.histograms && server.hasHistograms) {
-    const read = await pollHistograms(session, previous.histograms, { digests, movedNow: deltas.length }, clockS);
+    const read = await pollHistograms(session, previous.histograms, { digests, movedNow: deltas.length }, atMs / 1000);
     histograms = read.baseline;
     addHistograms(deltas, read.deltas, cpuTimed);
-  } else if (server.hasHistograms) histograms = await startHistograms(session, digests, clockS);
+  } else if (server.hasHistograms) histograms = await startHistograms(session, digests, atMs / 1000);
 
   return {
     baseline: {
