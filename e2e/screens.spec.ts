@@ -1,6 +1,6 @@
-import { readFile } from "node:fs/promises";
 import { expect, type Locator, type Page } from "@playwright/test";
 import { expectAccessible } from "./support/accessible.ts";
+import { download } from "./support/download.ts";
 import { test } from "./support/test.ts";
 
 /** Opens Queries on the one query whose text has `search`. */
@@ -14,11 +14,6 @@ async function findRow(page: Page, search: string): Promise<Locator> {
 async function choose(page: Page, menu: Locator, item: string): Promise<void> {
   await menu.click();
   await page.getByRole("menuitem", { name: item, exact: true }).click();
-}
-
-async function download(page: Page, name: string): Promise<string> {
-  const [file] = await Promise.all([page.waitForEvent("download"), page.getByRole("button", { name }).click()]);
-  return readFile(await file.path(), "utf8");
 }
 
 // Naming the fleet starts it.

@@ -7,7 +7,7 @@ import type { Entities } from "@cachedeck/db/store";
 import { ByDigest } from "./by-digest.ts";
 
 /** Past this many queries in a cluster, new ones are counted under "other" until idle ones make room. */
-const MAX_QUERIES = 50_000;
+export const MAX_QUERIES = 50_000;
 const OTHER_TEXT = "Other statements";
 
 export interface KnownVariant extends Omit<VariantText, "lifetimeCalls"> {

@@ -1,5 +1,6 @@
 "use client";
-import type { Marker } from "@cachedeck/api/history/outputs";
+import type { CsvFile, Marker } from "@cachedeck/api/history/outputs";
+import { toCsv } from "@cachedeck/core/history/csv";
 import { useMutation } from "@tanstack/react-query";
 import { GitCompareArrows, X } from "lucide-react";
 import type { ReactNode } from "react";
@@ -14,9 +15,25 @@ import { Link } from "#ui/link.tsx";
 import { useFirstFew } from "#ui/more.tsx";
 import { EmptyLine } from "#ui/states.tsx";
 import { toast } from "#ui/toast.tsx";
+import { AddNoteButton } from "./add-note.tsx";
+import { CsvButton } from "./csv.tsx";
 import type { Subject } from "./history.ts";
 
 const SHOWN_AT_FIRST = 8;
+
+const CSV_COLUMNS = ["at", "kind", "summary", "actor", "queryId"] as const;
+
+/** For the heading over a `Timeline`. */
+export function TimelineActions({ subject, markers = [] }: { subject: Subject; markers?: Marker[] }): ReactNode {
+  const rows = markers.map((marker) => CSV_COLUMNS.map((column) => marker[column]));
+  const read = (): CsvFile => ({ filename: `${subject.name}-changes.csv`, text: toCsv(CSV_COLUMNS, rows) });
+  return (
+    <>
+      <AddNoteButton subject={subject} />
+      {rows.length > 0 && <CsvButton size="sm" what="the changes" read={read} />}
+    </>
+  );
+}
 
 /** Changes and notes, newest first, each with its before-and-after. */
 export function Timeline({

@@ -7,9 +7,8 @@ import { CalendarX, RefreshCw } from "lucide-react";
 import { useQueryStates } from "nuqs";
 import type { ReactNode } from "react";
 import { useCacheControls } from "#caches/controls.ts";
-import { AddNoteButton } from "#figures/add-note.tsx";
 import { type Subject, useHistory, useMarkers } from "#figures/history.ts";
-import { Timeline } from "#figures/timeline.tsx";
+import { Timeline, TimelineActions } from "#figures/timeline.tsx";
 import { useTimeZone } from "#time/zone.tsx";
 import { useTRPC } from "#trpc/client.tsx";
 import { Button } from "#ui/button.tsx";
@@ -54,7 +53,7 @@ function Between({ comparison }: { comparison: Comparison }): ReactNode {
     <Section
       title="Changes and notes"
       description="Since the earlier period began."
-      actions={<AddNoteButton subject={subject} />}
+      actions={<TimelineActions subject={subject} markers={markers.data?.items} />}
     >
       <Loaded query={markers}>
         {({ items }) => <Timeline subject={subject} markers={items} empty="Nothing was changed, restarted or noted." />}

@@ -1,5 +1,7 @@
 "use client";
+import { toCsv } from "@cachedeck/core/history/csv";
 import { type ReactNode, useMemo } from "react";
+import { CsvButton } from "#figures/csv.tsx";
 import { endsOf } from "#figures/series.ts";
 import { useRange } from "#time/range.ts";
 import type { Outputs } from "#trpc/query-client.ts";
@@ -18,6 +20,7 @@ interface MeasureChartProps {
   chart: NodeChart;
   history: NodeHistory;
   markers: Marker[];
+  actions: ReactNode;
 }
 
 /** Bytes are worded in powers of two, so only such an axis has round ticks. */
@@ -26,23 +29,38 @@ function binaryCeiling(series: Series[]): number {
   return 2 ** Math.ceil(Math.log2(Math.max(1024, ...values)));
 }
 
-function MeasureChart({ chart: { title, format, max, lines, empty }, history, markers }: MeasureChartProps): ReactNode {
+function measuredLines({ lines }: NodeChart, { totals }: NodeHistory): NodeChart["lines"] {
+  return lines.filter(({ read }) => read(totals) !== null);
+}
+
+function csvOf(charts: readonly NodeChart[], history: NodeHistory): string {
+  const columns = charts.flatMap((chart) =>
+    measuredLines(chart, history).map(({ name, read }) => ({
+      name: name === chart.title ? name : `${chart.title}: ${name}`,
+      read,
+    })),
+  );
+  return toCsv(
+    ["at", ...columns.map(({ name }) => name)],
+    history.points.map((point) => [point.at, ...columns.map(({ read }) => read(point))]),
+  );
+}
+
+function MeasureChart({ chart, history, markers, actions }: MeasureChartProps): ReactNode {
+  const { title, format, max, lines, empty } = chart;
   const { zoom } = useRange();
   const series = useMemo(
     (): Series[] =>
-      lines
-        .filter(({ read }) => read(history.totals) !== null)
-        .map(({ read, ...look }) => ({
-          ...look,
-          points: history.points.map((point) => [Date.parse(point.at), read(point)]),
-        })),
-    [lines, history],
+      measuredLines(chart, history).map(({ read, ...look }) => ({
+        ...look,
+        points: history.points.map((point) => [Date.parse(point.at), read(point)]),
+      })),
+    [chart, history],
   );
-  if (series.length === 0 && !empty) return null;
   const summary = format(lines[0]?.read(history.totals));
   return (
     <TimeChart
-      {...{ title, summary, series, format, empty, markers }}
+      {...{ title, summary, series, format, empty, markers, actions }}
       max={format === formatBytes ? binaryCeiling(series) : max}
       {...endsOf(history)}
       height={HEIGHT_PX}
@@ -52,21 +70,38 @@ function MeasureChart({ chart: { title, format, max, lines, empty }, history, ma
 }
 
 interface NodeChartsProps {
+  nodeName: string;
   charts: NodeChart[];
   history: Read<NodeHistory>;
   markers: Marker[];
 }
 
-export function NodeCharts({ charts, history, markers }: NodeChartsProps): ReactNode {
+export function NodeCharts({ nodeName, charts, history, markers }: NodeChartsProps): ReactNode {
   return (
     <Loaded query={history} skeleton={<ChartSkeletons count={4} height={HEIGHT_PX} />}>
-      {(data) => (
-        <ChartGrid>
-          {charts.map((chart) => (
-            <MeasureChart key={chart.title} chart={chart} history={data} markers={markers} />
-          ))}
-        </ChartGrid>
-      )}
+      {(data) => {
+        const shown = charts.filter((chart) => chart.empty || measuredLines(chart, data).length > 0);
+        const csv = (
+          <CsvButton
+            size="sm"
+            what="the charts"
+            read={() => ({ filename: `${nodeName}.csv`, text: csvOf(shown, data) })}
+          />
+        );
+        return (
+          <ChartGrid>
+            {shown.map((chart, place) => (
+              <MeasureChart
+                key={chart.title}
+                chart={chart}
+                history={data}
+                markers={markers}
+                actions={place === Math.min(1, shown.length - 1) && csv}
+              />
+            ))}
+          </ChartGrid>
+        );
+      }}
     </Loaded>
   );
 }

@@ -52,7 +52,7 @@ function NodeInCluster({ id, cluster }: { id: number; cluster: Cluster }): React
 
   const hrefOf = (other: NodeInfo): string => href(`/fleet/${other.id}`);
   const draw = (charts: NodeChart[]): ReactNode => (
-    <NodeCharts charts={charts} history={history} markers={markersOf(events?.items)} />
+    <NodeCharts nodeName={node.name} charts={charts} history={history} markers={markersOf(events?.items)} />
   );
   const actions = (
     <>

@@ -1,8 +1,7 @@
 "use client";
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { AddNoteButton } from "#figures/add-note.tsx";
-import { Timeline } from "#figures/timeline.tsx";
+import { Timeline, TimelineActions } from "#figures/timeline.tsx";
 import { ALL_TIME } from "#time/range-params.ts";
 import { useTRPC } from "#trpc/client.tsx";
 import { Section } from "#ui/page.tsx";
@@ -13,13 +12,14 @@ export function ChangesSection(): ReactNode {
   const { id, cluster } = useShownQuery();
   const subject = { name: cluster, queryId: id };
   const markers = useQuery(useTRPC().history.markers.queryOptions({ ...subject, ...ALL_TIME }));
+  const own = markers.data?.items.filter(({ queryId }) => queryId === id) ?? [];
   return (
-    <Section title="Changes" actions={<AddNoteButton subject={subject} />}>
+    <Section title="Changes" actions={<TimelineActions subject={subject} markers={own} />}>
       <Loaded query={markers} skeleton={<Skeleton className="h-10.5" />}>
-        {({ items }) => (
+        {() => (
           <Timeline
             subject={subject}
-            markers={items.filter(({ queryId }) => queryId === id)}
+            markers={own}
             empty="Each change to this query's cache will be listed here, with its before and after."
           />
         )}
