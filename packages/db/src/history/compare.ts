@@ -7,7 +7,7 @@ import { ceilTo } from "@cachedeck/core/history/tiers";
 import { HOUR_MS } from "@cachedeck/core/time/units";
 import type { Pool } from "pg";
 import { measureQueries, readPolling } from "./counts.ts";
-import { type Scope, Timeline } from "./timeline.ts";
+import { Timeline } from "./timeline.ts";
 import { measureCluster, type RangeTotals, readSums } from "./totals.ts";
 
 export interface ComparisonScope {
@@ -27,8 +27,7 @@ interface Side extends ComparedTotals {
   queries: Map<number, Measured>;
 }
 
-async function readSide(pool: Pool, scope: Scope, queryId: number | undefined): Promise<Side> {
-  const timeline = await Timeline.open(pool, scope);
+async function readSide(timeline: Timeline, queryId: number | undefined): Promise<Side> {
   const { polledMs } = await readPolling(timeline);
   const [queries, cluster, { distribution }] = await Promise.all([
     measureQueries(timeline, polledMs, queryId === undefined ? undefined : [queryId]),
@@ -40,13 +39,20 @@ async function readSide(pool: Pool, scope: Scope, queryId: number | undefined): 
   return { ...timeline.range, measured, distribution, queries: new Map() };
 }
 
+/** The earlier period. Two that were asked for apart would share a bucket once widened, and it goes to the later one. */
+function keptApart({ before, after }: Pick<ComparisonScope, "before" | "after">, widened: Period): Period {
+  const meets = before.toMs <= after.fromMs && before.toMs > widened.fromMs && before.fromMs < widened.fromMs;
+  return meets ? { fromMs: before.fromMs, toMs: widened.fromMs } : before;
+}
+
 export async function readComparison(
   pool: Pool,
   { clusterId, queryId, ...periods }: ComparisonScope,
 ): Promise<{ before: ComparedTotals; after: ComparedTotals } & Changes> {
+  const later = await Timeline.open(pool, { clusterId, ...periods.after });
   const [before, after] = await Promise.all([
-    readSide(pool, { clusterId, ...periods.before }, queryId),
-    readSide(pool, { clusterId, ...periods.after }, queryId),
+    later.at(keptApart(periods, later.range)).then((earlier) => readSide(earlier, queryId)),
+    readSide(later, queryId),
   ]);
   const measuredIn = ({ queries, measured }: Side, id: number): Measured =>
     queries.get(id) ?? idleFor(measured.polledMs);

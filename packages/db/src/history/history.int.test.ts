@@ -9,6 +9,7 @@ import pg from "pg";
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from "vitest";
 import { createTestDatabase, type TestDatabase } from "../testing.ts";
 import { readContents } from "./buckets.ts";
+import { readComparison } from "./compare.ts";
 import { readQueryCounts, readQueryMeasures, unpackAll } from "./counts.ts";
 import { deleteClusterHistory } from "./delete.ts";
 import { readNodeSeries, readNodeTotals, readPlacementCounts } from "./nodes.ts";
@@ -116,6 +117,12 @@ describe("totals", () => {
       expect(distribution.length - 1).toBe(bucketOf(1 + (polled.at(-1) ?? 0)));
     });
     await fc.assert(property, { seed: 5, numRuns: 60, examples: [[1, 58]] });
+  });
+
+  it("of two periods that meet inside a bucket do not both have its calls", async () => {
+    for (const second of [0, 5, 10]) await write(second, second + 5, sampleOf(1, 10 + second));
+    const { before, after } = await readComparison(pool, { clusterId, before: scope(0, 7), after: scope(7, 14) });
+    expect([before.measured.counts.calls, after.measured.counts.calls]).toEqual([10, 35]);
   });
 
   it("add up over batches for the same period, and count that period as polled once", async () => {

@@ -14,6 +14,8 @@ class Tables {
   readonly db = new DatabaseSync(":memory:");
   nowS = 1_000_000;
   uptimeS = 1000;
+  /** By the cache's own count. */
+  hits = 0;
   baseline: Baseline | null = null;
 
   constructor() {
@@ -34,7 +36,7 @@ class Tables {
     this.nowS += 5;
     this.uptimeS += 5;
     this.db.exec(
-      `DELETE FROM stats_mysql_global; INSERT INTO stats_mysql_global VALUES ('ProxySQL_Uptime',${this.uptimeS})`,
+      `DELETE FROM stats_mysql_global; INSERT INTO stats_mysql_global VALUES ('ProxySQL_Uptime',${this.uptimeS}), ('Query_Cache_count_GET_OK',${this.hits})`,
     );
     const queryArrays = async (sql: string) => {
       const statement = this.db.prepare(sql);
@@ -109,4 +111,20 @@ test("calls are exact through any mix of traffic, resets and steps of the proxy'
     }),
     { seed: 1, numRuns: 60 },
   );
+});
+
+test.for([
+  ["a hit under way casts no doubt", 1, [0, 0]],
+  ["a hit that never reaches the digest table does, a poll later", 0, [0, 1]],
+] as const)("%s", async ([, arrivals, expected]) => {
+  const tables = new Tables();
+  await tables.poll();
+  const doubts = [];
+  for (const hits of [0, arrivals]) {
+    tables.hits = 1;
+    tables.call(1, 1, 5);
+    if (hits > 0) tables.call(1, 1, hits, { hostgroup: -1 });
+    doubts.push((await tables.poll(digest(1))).deltas.reduce((sum, { doubtful }) => sum + doubtful, 0));
+  }
+  expect(doubts).toEqual(expected);
 });

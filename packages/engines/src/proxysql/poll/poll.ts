@@ -22,6 +22,8 @@ const CPU_US_PER_ROW_SENT = 3;
 const CPU_SHARE = 0.01;
 /** Allows for traffic that is burstier than its mean. */
 const SKEW_MARGIN = 3;
+/** However light the traffic, this many can be under way. They are in the digest table by the next poll. */
+const STRAY_HITS = 2;
 
 export async function pollProxy(
   { id, session, variables }: Reader,
@@ -97,7 +99,8 @@ function findHiddenHits(previous: Baseline | null, { table, globals }: DigestRea
   if (previous === null || total <= previous.hiddenHits) return { added: 0, total };
   const hitsPerMs = Number(table.hits - previous.table.hits) / Math.max(globals.atMs - previous.globals.atMs, 1);
   const added = Number(total - previous.hiddenHits);
-  return added > hitsPerMs * globals.elapsedMs * SKEW_MARGIN
+  const wasAhead = previous.globals.totals.hits - previous.table.hits > previous.hiddenHits;
+  return added > hitsPerMs * globals.elapsedMs * SKEW_MARGIN + (wasAhead ? 0 : STRAY_HITS)
     ? { added, total }
     : { added: 0, total: previous.hiddenHits };
 }
