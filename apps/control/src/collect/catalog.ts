@@ -3,7 +3,8 @@ import { OTHER_DIGEST, type VariantKey, type VariantText } from "@cachedeck/core
 import { displayText, fingerprint } from "@cachedeck/core/sql/fingerprint";
 import { QueryMatcher } from "@cachedeck/core/sql/matcher";
 import { restoreSigns } from "@cachedeck/core/sql/signs";
-import type { Entities } from "@cachedeck/db/store";
+import { insertQueries, insertVariants, type QueryName } from "@cachedeck/db/fleet/catalog";
+import type { Entities, Sql, Store } from "@cachedeck/db/store";
 import { ByDigest } from "./by-digest.ts";
 
 /** Past this many queries in a cluster, new ones are counted under "other" until idle ones make room. */
@@ -13,12 +14,6 @@ const OTHER_TEXT = "Other statements";
 export interface KnownVariant extends Omit<VariantText, "lifetimeCalls"> {
   engine: EngineName;
   queryId: number;
-}
-
-interface QueryName {
-  schema: string;
-  fingerprint: string;
-  text: string;
 }
 
 interface BackendVariant {
@@ -49,6 +44,7 @@ function nameOf(digest: string, { schema, text, truncated }: BackendVariant): Qu
 /** Which query each engine's digests belong to, in one cluster. Only the cluster's holder adds queries. */
 export class Catalog {
   readonly #entities: Entities;
+  readonly #pool: Sql;
   readonly #clusterId: number;
   readonly #queryIds = new Map<string, number>();
   readonly #variants = new ByDigest<KnownVariant>();
@@ -57,21 +53,25 @@ export class Catalog {
   readonly #matcher = new QueryMatcher();
   #otherId = 0;
 
-  private constructor(entities: Entities, clusterId: number) {
-    this.#entities = entities;
+  private constructor({ prisma, pool }: Store, clusterId: number) {
+    this.#entities = prisma;
+    this.#pool = pool;
     this.#clusterId = clusterId;
   }
 
-  static async load(entities: Entities, clusterId: number): Promise<Catalog> {
-    const catalog = new Catalog(entities, clusterId);
+  static async load(store: Store, clusterId: number): Promise<Catalog> {
+    const catalog = new Catalog(store, clusterId);
     const where = { clusterId };
-    for (const query of await entities.query.findMany({
+    for (const query of await store.prisma.query.findMany({
       where,
       select: { id: true, schema: true, fingerprint: true },
     })) {
       catalog.#queryIds.set(keyOf(query.schema, query.fingerprint), query.id);
     }
-    for (const { id, clusterId, ...variant } of await entities.variant.findMany({ where, orderBy: { id: "asc" } })) {
+    for (const { id, clusterId, ...variant } of await store.prisma.variant.findMany({
+      where,
+      orderBy: { id: "asc" },
+    })) {
       const engine = variant.engine as EngineName;
       catalog.#remember({ ...variant, engine, schema: variant.schema || null, account: variant.account || null });
     }
@@ -107,7 +107,6 @@ export class Catalog {
 
   /** Returns the queries that gained a variant or whose variants changed. */
   async learnProxy(engine: EngineName, texts: readonly VariantText[]): Promise<number[]> {
-    const clusterId = this.#clusterId;
     const touched: number[] = [];
     const fresh = new Map<string, Omit<KnownVariant, "queryId">>();
     for (const { lifetimeCalls, ...text } of texts) {
@@ -129,10 +128,7 @@ export class Catalog {
     const added = [...fresh.values()]
       .map((variant, index) => ({ ...variant, queryId: ids[index] ?? this.#otherId }))
       .filter(({ queryId }) => queryId !== this.#otherId);
-    if (added.length === 0) return touched;
-    await this.#entities.variant.createMany({
-      data: added.map((each) => ({ ...each, clusterId, schema: each.schema ?? "", account: each.account ?? "" })),
-    });
+    await insertVariants(this.#pool, this.#clusterId, added);
     for (const variant of added) this.#remember(variant);
     return [...touched, ...added.map(({ queryId }) => queryId)];
   }
@@ -197,14 +193,9 @@ export class Catalog {
   async #idsFor(names: readonly QueryName[]): Promise<(number | undefined)[]> {
     const key = (name: Omit<QueryName, "text">): string => keyOf(name.schema, name.fingerprint);
     const missing = new Map(names.filter((name) => !this.#queryIds.has(key(name))).map((name) => [key(name), name]));
-    const data = [...missing.values()]
-      .slice(0, Math.max(0, MAX_QUERIES - this.#queryIds.size))
-      .map((name) => ({ ...name, clusterId: this.#clusterId }));
-    if (data.length > 0) {
-      const select = { id: true, schema: true, fingerprint: true };
-      for (const query of await this.#entities.query.createManyAndReturn({ data, select })) {
-        this.#queryIds.set(key(query), query.id);
-      }
+    const admitted = [...missing.values()].slice(0, Math.max(0, MAX_QUERIES - this.#queryIds.size));
+    for (const query of await insertQueries(this.#pool, this.#clusterId, admitted)) {
+      this.#queryIds.set(key(query), query.id);
     }
     return names.map((name) => this.#queryIds.get(key(name)));
   }

@@ -59,7 +59,7 @@ export class Collector {
     const { prisma } = services.store;
     const seen = await prisma.query.findMany({ where: { clusterId, inTransaction: true }, select: { id: true } });
     return new Collector(services, clusterId, {
-      catalog: await Catalog.load(prisma, clusterId),
+      catalog: await Catalog.load(services.store, clusterId),
       conduct: await ConductBook.load(prisma, clusterId),
       baselines: await readBaselines(prisma, clusterId),
       inTransaction: seen.map(({ id }) => id),

@@ -6,7 +6,7 @@ import { type BusyPair, describeEngines, POLL_MS, startBusyPair, untilMidInterva
 
 /** Whole cycles of the slow reads: two of the histograms, and three of the statement history. */
 const POLLED_ROUNDS = 24;
-const IDLE_ROUNDS = 2;
+const IDLE_ROUNDS = 8;
 const FLOOR_ROUNDS = 8;
 /** The scheduler books a thread's time when it stops running. */
 const SETTLE_MS = 5;

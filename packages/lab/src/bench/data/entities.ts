@@ -3,6 +3,7 @@ import type { Random } from "../../shop/random.ts";
 import { BACKENDS, drawShapes, type Workload } from "./workload.ts";
 
 const TABLES = ["orders", "order_items", "products", "customers", "reviews", "shipments", "invoices", "sessions"];
+const ROWS_PER_INSERT = 500;
 const ACCOUNTS = ["storefront", "checkout", "backoffice"];
 
 /** About 250 characters, as an ORM writes them. */
@@ -36,16 +37,18 @@ export async function createEntities(
     })
   ).map(({ id }) => id);
 
-  const created = await prisma.query.createManyAndReturn({
-    select: { id: true },
-    data: Array.from({ length: queries }, (_, place) => {
-      const [text, schema, account] = [textOf(place), `shop_${place % 4}`, ACCOUNTS[place % ACCOUNTS.length] ?? ""];
-      const variants = [{ digest: `0x${place}`, schema, account, text, reasons: [] }];
-      const option = { engine: "proxysql", product: "ProxySQL", kind: "ttl", verdict: "safe", drawback: null };
-      const judged = { proxied: true, verdict: "safe", options: [{ ...option, reasons: [], variants }] };
-      return { clusterId, schema, fingerprint: `generated-${place}`, text, accounts: [account], ...judged };
-    }),
+  const rows = Array.from({ length: queries }, (_, place) => {
+    const [text, schema, account] = [textOf(place), `shop_${place % 4}`, ACCOUNTS[place % ACCOUNTS.length] ?? ""];
+    const variants = [{ digest: `0x${place}`, schema, account, text, reasons: [] }];
+    const option = { engine: "proxysql", product: "ProxySQL", kind: "ttl", verdict: "safe", drawback: null };
+    const judged = { proxied: true, verdict: "safe", options: [{ ...option, reasons: [], variants }] };
+    return { clusterId, schema, fingerprint: `generated-${place}`, text, accounts: [account], ...judged };
   });
+  const created: { id: number }[] = [];
+  for (let at = 0; at < queries; at += ROWS_PER_INSERT) {
+    const data = rows.slice(at, at + ROWS_PER_INSERT);
+    created.push(...(await prisma.query.createManyAndReturn({ select: { id: true }, data })));
+  }
   const shapes = drawShapes(
     created.map(({ id }) => id),
     random,
