@@ -16,7 +16,7 @@ const HEALTH_POLL_MS = 200;
 const EXITS_BEFORE_GIVING_UP = 3;
 
 /** Left alone, V8 sizes its heap by the machine's memory, and the control service would hold twice what it needs. */
-const LEAN_HEAP = ["--max-semi-space-size=16", "--heap-growing-percent=50"];
+const LEAN_HEAP = ["--max-semi-space-size=16", "--heap-growing-percent=40"];
 
 export type Programs = Record<ServiceName, Program>;
 
