@@ -15,14 +15,16 @@ import { type Program, type Service, type ServiceName, supervise } from "./super
 const HEALTH_POLL_MS = 200;
 const EXITS_BEFORE_GIVING_UP = 3;
 
+/** With a larger one, the buffers of a few reads of history pile up between its collections and force a full one. */
+const SMALL_YOUNG_HEAP = "--max-semi-space-size=16";
 /** Left alone, V8 sizes its heap by the machine's memory, and the control service would hold twice what it needs. */
-const LEAN_HEAP = ["--max-semi-space-size=16", "--heap-growing-percent=40"];
+const LEAN_HEAP = [SMALL_YOUNG_HEAP, "--heap-growing-percent=40"];
 
 export type Programs = Record<ServiceName, Program>;
 
 export const BUILT_PROGRAMS: Programs = {
   // Next's own output is a banner with an address; errors go to stderr.
-  web: { args: [join(import.meta.dirname, "../web/apps/web/server.js")], quiet: true },
+  web: { args: [SMALL_YOUNG_HEAP, join(import.meta.dirname, "../web/apps/web/server.js")], quiet: true },
   control: { args: [...LEAN_HEAP, join(import.meta.dirname, "../control/main.js")] },
 };
 
