@@ -4,6 +4,7 @@ import type { FigureName } from "@cachedeck/core/history/figures";
 import type { ListSort } from "@cachedeck/core/history/ranking";
 import { formatDuration } from "@cachedeck/core/time/duration";
 import { useWindowVirtualizer } from "@tanstack/react-virtual";
+import clsx from "clsx";
 import { ArrowDownUp } from "lucide-react";
 import { useQueryStates } from "nuqs";
 import { memo, type ReactNode, useCallback, useDeferredValue, useState } from "react";
@@ -29,6 +30,7 @@ const PHONE = "(width < 40rem)";
 /** The first paint has the rows that fill a laptop's window. The spare ones round them follow. */
 const FIRST_WINDOW = { width: 0, height: 900 };
 const FIRST_TOP_PX = 340;
+const FIRST_ROWS = Math.ceil((FIRST_WINDOW.height - FIRST_TOP_PX) / ROW_HEIGHTS_PX.wide);
 const SPARE_ROWS = 8;
 
 /** Columns give way as the window narrows, the least telling first. */
@@ -110,10 +112,12 @@ const Row = memo(function Row({ row, index, selected, onSelect }: RowProps): Rea
         />
       </Td>
       {COLUMNS.map(({ figure, shown }) => (
-        <Td key={figure} numeric className={`px-0 ${shown}`}>
-          <span className={figure === "hitRatio" && row.hitRatio === 0 ? "text-faint" : undefined}>
-            <FigureValue of={row} name={figure} />
-          </span>
+        <Td
+          key={figure}
+          numeric
+          className={clsx("px-0", shown, figure === "hitRatio" && row.hitRatio === 0 && "text-faint")}
+        >
+          <FigureValue of={row} name={figure} />
         </Td>
       ))}
       <Td numeric className={`px-0 ${SHOWN.share}`}>
@@ -175,7 +179,7 @@ interface TableProps {
 
 export function QueryTable({ input, latest, empty }: TableProps): ReactNode {
   const { enabled } = useCacheControls();
-  const [inView, setInView] = useState<[number, number]>([0, -1]);
+  const [inView, setInView] = useState<[number, number]>([0, FIRST_ROWS - 1]);
   const { top, rowAt, count, sortAgain, error } = useHeldOrder(input, latest, inView);
   const [topPx, setTopPx] = useState(FIRST_TOP_PX);
   const [rowPx, setRowPx] = useState(ROW_HEIGHTS_PX.wide);
