@@ -1,17 +1,14 @@
 "use client";
 import type { ListSort } from "@cachedeck/core/history/ranking";
 import { useQuery } from "@tanstack/react-query";
-import { ChevronDown } from "lucide-react";
 import { useQueryStates } from "nuqs";
 import type { ReactNode } from "react";
 import { useCacheControls } from "#caches/controls.ts";
 import { VERDICTS } from "#caches/verdict.tsx";
 import { useTRPC } from "#trpc/client.tsx";
-import { Button } from "#ui/button.tsx";
 import { choicesOf } from "#ui/choice.ts";
 import { SearchInput } from "#ui/field.tsx";
-import { Filter } from "#ui/filter.tsx";
-import { Menu, MenuChoice } from "#ui/menu.tsx";
+import { ChoiceMenu, Filter } from "#ui/filter.tsx";
 import { listParams } from "./params.ts";
 
 export const NO_FILTERS = { search: null, schema: null, account: null, verdict: null, cached: null };
@@ -38,13 +35,6 @@ export function Filters(): ReactNode {
   const { name } = useCacheControls().cluster;
   const [{ search, schema, account, verdict, cached, sort }, set] = useQueryStates(listParams);
   const { data: facets } = useQuery(useTRPC().history.facets.queryOptions({ name }));
-  const sortButton = (
-    <Button className="font-normal xl:hidden">
-      <span className="text-muted">Sort by</span>
-      {SORT_CHOICES.find(({ value }) => value === sort)?.label}
-      <ChevronDown className="-mr-1 text-faint" />
-    </Button>
-  );
   return (
     <>
       <SearchInput
@@ -68,9 +58,13 @@ export function Filters(): ReactNode {
         value={schema}
         onChange={(schema) => set({ schema })}
       />
-      <Menu align="start" trigger={sortButton}>
-        <MenuChoice<ListSort> options={SORT_CHOICES} value={sort} onChange={(sort) => set({ sort, order: null })} />
-      </Menu>
+      <ChoiceMenu<ListSort>
+        label="Sort by"
+        className="xl:hidden"
+        options={SORT_CHOICES}
+        value={sort}
+        onChange={(sort) => set({ sort, order: null })}
+      />
     </>
   );
 }
