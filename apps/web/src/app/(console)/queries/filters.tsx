@@ -40,7 +40,7 @@ export function Filters(): ReactNode {
       <SearchInput
         label="Search queries"
         maxLength={200}
-        className="w-full sm:w-72"
+        className="w-full sm:w-52 xl:w-72"
         value={search}
         onChange={(event) => set({ search: event.target.value })}
       />

@@ -48,8 +48,10 @@ export function QueryList(): ReactNode {
     <section aria-label="Query list" aria-busy={list.isPlaceholderData} className="flex flex-col gap-3">
       <div className="flex flex-wrap items-center gap-2">
         <Filters />
-        <p className="ml-auto text-muted max-sm:hidden">{list.data && plural(list.data.total, "query", "queries")}</p>
-        <CsvButton what="the queries" read={() => trpcClient.history.queriesCsv.query(input)} />
+        <div className="ml-auto flex items-center gap-2">
+          <p className="text-muted max-sm:hidden">{list.data && plural(list.data.total, "query", "queries")}</p>
+          <CsvButton what="the queries" read={() => trpcClient.history.queriesCsv.query(input)} />
+        </div>
       </div>
       <Loaded query={list}>
         {(latest) => (
