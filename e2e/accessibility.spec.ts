@@ -67,6 +67,9 @@ test("the keyboard finds a node, an action and a query, reads a chart, and opens
   const end = await chart.getAttribute("aria-valuenow");
   await chart.press("Home");
   await expect.poll(async () => Number(await chart.getAttribute("aria-valuenow"))).toBeLessThan(Number(end));
+  // The reading stays at the start when the live range moves on.
+  await expect(chart).not.toHaveAttribute("aria-valuemin", await chart.getAttribute("aria-valuemin"));
+  expect(Number(await chart.getAttribute("aria-valuenow"))).toBeLessThan(Number(end));
 
   for (const [name, inside] of [
     [/^Choose a TTL/, page.getByRole("menu")],

@@ -59,7 +59,9 @@ export function Overlay({
 
   const span = to - from;
   const isInView = ({ x }: { x: number }): boolean => x >= from && x <= to;
-  const pointed = crosshair?.scale === scale && isInView(crosshair) ? crosshair : null;
+  // A live range moves on from under a resting crosshair, which its own chart then keeps at the edge.
+  const pointed =
+    crosshair?.scale === scale && (crosshair.chartId === chartId || isInView(crosshair)) ? crosshair : null;
   const place = pointed ? bisectCenter(stops, pointed.x) : stops.length;
   const at = stops[place];
   const spoken = at ?? stops.at(-1) ?? to;
