@@ -87,17 +87,12 @@ test("the keyboard finds a node, an action and a query, reads a chart, and opens
 });
 
 test("a screen says so while it loads, while it shows an older read, and when a read fails", async ({ page }) => {
-  let answer = Promise.withResolvers<void>();
-  await page.route("**/api/trpc/*activity.list*", (route) =>
-    answer.promise.then(
-      () => route.continue(),
-      () => route.abort(),
-    ),
-  );
+  let answer = Promise.withResolvers<"continue" | "abort">();
+  await page.route("**/api/trpc/*activity.list*", async (route) => route[await answer.promise]());
   await page.clock.install();
   await page.goto("/activity");
   await expect(page.getByRole("status", { name: "Loading" })).toBeVisible();
-  answer.resolve();
+  answer.resolve("continue");
   await expectAccessible(page);
 
   await page.getByRole("link", { name: "Settings" }).click();
@@ -106,7 +101,7 @@ test("a screen says so while it loads, while it shows an older read, and when a 
   await page.clock.fastForward(10_000);
   await page.getByRole("link", { name: "Activity" }).click();
   await expect(page.getByText("Updating", { exact: true })).toBeVisible();
-  answer.reject(new Error("The network is down."));
+  answer.resolve("abort");
   await expect(page.getByRole("main").getByRole("alert")).toContainText("Cachedeck did not answer");
   await expectAccessible(page);
 });
